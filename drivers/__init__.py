@@ -1,0 +1,1 @@
+"""The outside world: scanner, watched folder, file formats and the rasteriser."""

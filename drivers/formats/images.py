@@ -1,0 +1,114 @@
+"""PNG, JPEG and TIFF."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
+
+from drivers.errors import UnreadableFileError
+from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
+from drivers.page import Page, Pixels
+
+IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+MM_PER_INCH = 25.4
+# Editors, cameras and screenshots write 72 or 96 dpi (144 on a dense screen) whatever the true size.
+PLAUSIBLE_DPI = (98, 9600)
+DENSE_SCREEN_DPI = 144
+INCHES_PER_RESOLUTION_UNIT = {2: 1.0, 3: 1 / 2.54}
+TURNED_A_QUARTER = (5, 6, 7, 8)
+REDUCED_COPY = 1
+WHITE_IS_ZERO = 0
+
+
+def read_image(data: bytes) -> Iterator[Page]:
+    with _decoding():
+        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF"))
+        frames = _page_frames(image)
+    for frame in frames:
+        with _decoding():
+            image.seek(frame)
+            page = _page(image)
+        yield page
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            # Pillow only warns of a cut-off TIFF directory, and then hides the pages after it.
+            warnings.filterwarnings("error", "Corrupt EXIF|Truncated File", module="PIL.TiffImagePlugin")
+            yield
+    except Image.DecompressionBombError:
+        require_within(MAX_PAGE_PIXELS + 1, MAX_PAGE_PIXELS, "pixels on a page")
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error, UserWarning) as error:
+        cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else error
+        raise UnreadableFileError(f"The image is damaged or incomplete ({cause}). Scan or copy it again.") from error
+
+
+def _page_frames(image: Image.Image) -> list[int]:
+    """Only a TIFF has pages: further frames of a JPEG or PNG, like a TIFF's reduced copies, are previews."""
+    if image.format != "TIFF":
+        return [0]
+    frames = []
+    for frame in range(MAX_PAGES + 1):
+        try:
+            image.seek(frame)
+        except EOFError:
+            break
+        require_within(frame + 1, MAX_PAGES, "pages in a file")
+        if not image.getexif().get(Tag.NewSubfileType, 0) & REDUCED_COPY:
+            frames.append(frame)
+    return frames or [0]
+
+
+def _page(image: Image.Image) -> Page:
+    require_within(image.width * image.height, MAX_PAGE_PIXELS, "pixels on a page")
+    dpi = _dpi(image)
+    if dpi and image.getexif().get(Tag.Orientation) in TURNED_A_QUARTER:
+        dpi = dpi[1], dpi[0]
+    ImageOps.exif_transpose(image, in_place=True)
+    grey = _grey(image)
+    if dpi is None:
+        return Page(grey, None)
+    if max(dpi) > 1.001 * min(dpi):
+        size = round(grey.shape[1] * max(dpi) / dpi[0]), round(grey.shape[0] * max(dpi) / dpi[1])
+        require_within(size[0] * size[1], MAX_PAGE_PIXELS, "pixels on a page")
+        grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR_EXACT))
+    plausible = PLAUSIBLE_DPI[0] <= max(dpi) <= PLAUSIBLE_DPI[1] and round(max(dpi)) != DENSE_SCREEN_DPI
+    # A camera's tag says nothing of the paper's size, whatever its value.
+    photographed = Tag.ExposureTime in image.getexif().get_ifd(Tag.ExifOffset)
+    # PNG stores whole pixels per metre, so 300 dpi reads back as 299.9994.
+    return Page(grey, round(max(dpi), 1) / MM_PER_INCH if plausible and not photographed else None)
+
+
+def _dpi(image: Image.Image) -> tuple[float, float] | None:
+    if image.format == "TIFF":  # `info` would keep an earlier page's resolution
+        tags = image.getexif()
+        inches = INCHES_PER_RESOLUTION_UNIT.get(tags.get(Tag.ResolutionUnit, 2), float("inf"))
+        across, down = (float(tags.get(tag, 0)) / inches for tag in (Tag.XResolution, Tag.YResolution))
+    else:
+        across, down = map(float, image.info.get("dpi", (0, 0)))
+    return (across, down) if across > 0 and down > 0 else None
+
+
+def _grey(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
+        grey: Pixels = (np.asarray(image) >> 8).astype(np.uint8)
+        return ~grey if image.getexif().get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO else grey
+    if image.mode in ("I", "F", "LAB"):
+        raise UnreadableFileError("The image has 32-bit or Lab pixels. Save it as 8 or 16-bit grey or RGB.")
+    if image.mode == "P" and image.format == "TIFF":
+        colour_map = np.array(image.getexif()[Tag.ColorMap])
+        if colour_map.max() < 256:  # some scanners write 8-bit entries where TIFF asks for 16
+            image.putpalette(colour_map.astype(np.uint8).reshape(3, -1).T.tobytes())
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return np.asarray(image if image.mode == "L" else image.convert("L"))

@@ -1,0 +1,67 @@
+"""The text of an InkML <trace> (W3C Recommendation, 2011, section 3.2.1)."""
+
+import re
+
+import numpy as np
+
+from drivers.errors import UnreadableFileError
+from drivers.page import Points
+
+# Values need no space between them where a sign or a prefix shows the break, as in `3-5'2`.
+VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
+EXPLICIT, FIRST_DIFFERENCE, SECOND_DIFFERENCE = "!", "'", '"'
+
+
+def decode_trace(text: str, columns: tuple[int, int], most_values: int | None) -> Points:
+    """The two given channels of every point, with difference encoding undone."""
+    points = [_values(point) for point in text.split(",") if point.strip()]
+    for point in points:
+        if len(point) <= max(columns) or len(point) > (most_values or len(point)):
+            raise UnreadableFileError(
+                f"A point of a <trace> has {len(point)} values, which does not fit its channels. "
+                "Export it again, with commas between points and full stops in decimals."
+            )
+    path = np.column_stack([_channel([point[column] for point in points]) for column in columns])
+    return path.compress(~np.isnan(path).any(axis=1), axis=0)
+
+
+def _values(point: str) -> list[tuple[str, str]]:
+    values, position, point = [], 0, point.strip()
+    while position < len(point):
+        if not (match := VALUE.match(point, position)):
+            raise UnreadableFileError(f"A <trace> holds {point[position:][:20].strip()!r} where a number should be.")
+        values.append((match[1], match[2]))
+        position = match.end()
+    return values
+
+
+def _channel(values: list[tuple[str, str]]) -> list[float]:
+    """A prefix holds until the next one; `*` repeats the last value, velocity or acceleration; `?` is unknown."""
+    order, position, velocity, acceleration, decoded = EXPLICIT, 0.0, 0.0, 0.0, list[float]()
+    for prefix, text in values:
+        order = prefix or order
+        if text == "?":
+            decoded.append(np.nan)
+            continue
+        if order == EXPLICIT:
+            reached = position if text == "*" else _number(text)
+            step = reached - position if decoded else 0.0
+        elif order == FIRST_DIFFERENCE:
+            step = velocity if text == "*" else _number(text)
+            reached = position + step
+        else:
+            step = velocity + (acceleration if text == "*" else _number(text))
+            reached = position + step
+        position, velocity, acceleration = reached, step, step - velocity
+        decoded.append(position)
+    return decoded
+
+
+def _number(text: str) -> float:
+    if (
+        text in "TF"
+        or len(text) > 64
+        or abs(value := float(int(text.replace("#", ""), 16) if "#" in text else text)) > 1e15
+    ):
+        raise UnreadableFileError(f"A <trace> holds {text[:20]!r}, which is not a coordinate.")
+    return value

@@ -1,0 +1,75 @@
+"""Draws pen strokes as a page, so that they go through the same pipeline as a scan."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from drivers.errors import UnreadableFileError
+from drivers.page import Page, Pixels, Points, Strokes
+
+# With these, strokes look like ballpoint writing scanned at 300 dpi, whatever the device's units.
+STROKE_HEIGHT_PX = 56
+SMALLEST_STROKE_HEIGHT_PX = 20
+PEN_PX = 2
+MARGIN_PX = 60
+MAX_PIXELS = 40_000_000
+MAX_SIDE_PX = 30_000
+SUBPIXEL_BITS = 4
+STRAY_IN_STEPS = 8
+NEIGHBOURS = 3
+
+
+def rasterise(strokes: Strokes) -> Page:
+    if not strokes.paths:
+        return Page(np.full((2 * MARGIN_PX, 2 * MARGIN_PX), 255, np.uint8), None, "strokes")
+    paths = _without_stray_points(strokes.paths)
+    points = np.concatenate(paths)
+    origin, extent = points.min(axis=0), np.ptp(points, axis=0)
+    zoom = _zoom(paths, extent)
+    width, height = np.ceil(extent * zoom).astype(int) + 2 * MARGIN_PX
+    grey = draw_paths([(path - origin) * zoom + MARGIN_PX for path in paths], width, height, PEN_PX)
+    return Page(grey, strokes.units_per_mm and zoom * strokes.units_per_mm, "strokes")
+
+
+def draw_paths(paths_px: list[Points], width: int, height: int, pen_px: int) -> Pixels:
+    """Anti-aliased black lines on white."""
+    grey = np.full((height, width), 255, np.uint8)
+    # The last point is repeated so that a single tap leaves a dot.
+    fixed = [np.rint(np.vstack([path, path[-1]]) * 2**SUBPIXEL_BITS).astype(np.int32) for path in paths_px]
+    cv2.polylines(grey, fixed, False, 0, pen_px, cv2.LINE_AA, SUBPIXEL_BITS)
+    return grey
+
+
+def _stroke_height(paths: Sequence[Points]) -> float:
+    """The median of the taller half: dots and bars say nothing of the writing's size."""
+    return float(np.percentile([np.ptp(path[:, 1]) for path in paths], 75))
+
+
+def _without_stray_points(paths: Sequence[Points]) -> Sequence[Points]:
+    """Digitisers now and then report a point far from the pen; drawn, it would strike through the text."""
+    steps = np.concatenate([np.hypot(*np.diff(path, axis=0).T) for path in paths])
+    if not steps.any():
+        return paths
+    reach = max(STRAY_IN_STEPS * float(np.median(steps[steps > 0])), _stroke_height(paths) / 2)
+    return [_near_neighbours(path, reach) for path in paths]
+
+
+def _near_neighbours(path: Points, reach: float) -> Points:
+    if len(path) < 3 or np.abs(np.diff(path, axis=0)).max() < reach:
+        return path
+    padded = np.pad(path, ((NEIGHBOURS, NEIGHBOURS), (0, 0)), "reflect")
+    around = np.median(sliding_window_view(padded, 2 * NEIGHBOURS + 1, axis=0), axis=2)
+    near = np.hypot(*(path - around).T) < reach
+    return path[near] if 2 * near.sum() > len(path) else path
+
+
+def _zoom(paths: Sequence[Points], extent: Points) -> float:
+    """Pixels per unit that bring the writing to a standard size."""
+    zoom = STROKE_HEIGHT_PX / max(_stroke_height(paths) or float(extent.max()), 1e-12)
+    width, height = extent * zoom + 2 * MARGIN_PX
+    shrink = float(min(1.0, np.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE_PX / max(width, height)))
+    if shrink * STROKE_HEIGHT_PX < SMALLEST_STROKE_HEIGHT_PX:
+        raise UnreadableFileError("The ink is spread too widely for one page. Export a smaller area.")
+    return zoom * shrink
