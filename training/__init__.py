@@ -1,0 +1,1 @@
+"""Rebuilds everything in `models/` from the corpus."""
