@@ -1,0 +1,64 @@
+"""Looks documents up."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from appliance.casework.store import Store
+
+SELECT = """
+    SELECT d.id, d.name, sha256, state, error, c.name AS "case", superseded_by,
+        (SELECT count(*) FROM pages WHERE document_id = d.id) AS pages,
+        (SELECT group_concat(DISTINCT style) FROM pages WHERE document_id = d.id) AS styles,
+        (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at
+    FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE disposed_at IS NULL
+"""
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    name: str
+    sha256: str | None
+    state: Literal["queued", "done", "failed"]
+    pages: int
+    error: str | None
+    case: str | None
+    superseded_by: int | None
+    styles: tuple[str, ...]
+    arrived_at: str
+
+
+def _select(store: Store, clause: str, *values: object) -> list[Document]:
+    rows: list[dict[str, Any]] = [dict(row) for row in store.rows(f"{SELECT} {clause}", *values)]
+    for row in rows:
+        row["styles"] = tuple(sorted(row["styles"].split(","))) if row["styles"] else ()
+    return [Document(**row) for row in rows]
+
+
+def every(store: Store) -> list[Document]:
+    return _select(store, "ORDER BY d.id")
+
+
+def get(store: Store, document_id: int) -> Document | None:
+    return next(iter(_select(store, "AND d.id = ?", document_id)), None)
+
+
+def latest(store: Store, count: int, skip: int = 0, only_failed: bool = False) -> list[Document]:
+    """By last arrival, so that a page which comes in again shows at the top."""
+    chosen = "AND state = 'failed' AND superseded_by IS NULL" if only_failed else ""
+    order = "ORDER BY (SELECT max(id) FROM arrivals WHERE document_id = d.id) DESC"
+    return _select(store, f"{chosen} {order} LIMIT ? OFFSET ?", count, skip)
+
+
+def count_failed(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM documents WHERE state = 'failed' AND superseded_by IS NULL"))
+
+
+def of_scan(store: Store, request_id: int) -> list[Document]:
+    return _select(store, "AND d.id IN (SELECT document_id FROM arrivals WHERE scan_request_id = ?)", request_id)
+
+
+def arrivals(store: Store, document_id: int) -> list[dict[str, Any]]:
+    rows = store.rows("SELECT * FROM arrivals WHERE document_id = ? ORDER BY id", document_id)
+    return [dict(row) | {"settings": json.loads(row["settings"])} for row in rows]

@@ -1,0 +1,56 @@
+"""The analysis queue: at most one job for each document."""
+
+from appliance.casework.store import Store
+
+# One crash may be bad luck, such as memory taken by another page; two are the file's doing.
+CRASHES_TO_FAIL = 2
+CRASHED = "The analysis crashed or ran out of time or memory, twice. The original is kept; drop it again to retry."
+
+
+def enqueue(store: Store, document_id: int) -> None:
+    store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
+    store.rows("UPDATE documents SET state = 'queued', error = NULL WHERE id = ?", document_id)
+
+
+def claim(store: Store, worker: str) -> int | None:
+    """Documents that have pages go first: an examiner is waiting for a correction to take effect."""
+    if not store.value("SELECT 1 FROM jobs WHERE worker IS NULL"):  # an idle worker takes no write lock
+        return None
+    document_id: int | None = store.value(
+        """UPDATE jobs SET worker = ? WHERE document_id = (
+               SELECT document_id FROM jobs j WHERE worker IS NULL
+               ORDER BY EXISTS (SELECT 1 FROM pages p WHERE p.document_id = j.document_id) DESC, document_id LIMIT 1
+           ) RETURNING document_id""",
+        worker,
+    )
+    return document_id
+
+
+def finish(store: Store, document_id: int) -> None:
+    store.rows("DELETE FROM jobs WHERE document_id = ?", document_id)
+    store.rows("UPDATE documents SET state = 'done' WHERE id = ?", document_id)
+
+
+def fail(store: Store, document_id: int, cause: str) -> None:
+    with store.transaction():
+        store.rows("DELETE FROM jobs WHERE document_id = ?", document_id)
+        store.rows("UPDATE documents SET state = 'failed', error = ? WHERE id = ?", cause, document_id)
+
+
+def release(store: Store, worker: str | None = None) -> None:
+    """Returns a worker's job, or every worker's, to the queue."""
+    store.rows("UPDATE jobs SET worker = NULL WHERE worker = ifnull(?, worker)", worker)
+
+
+def release_after_crash(store: Store, worker: str) -> None:
+    with store.transaction():
+        counted = "UPDATE jobs SET worker = NULL, crashes = crashes + 1 WHERE worker = ? RETURNING document_id, crashes"
+        for document_id, crashes in store.rows(counted, worker):
+            if crashes >= CRASHES_TO_FAIL:
+                fail(store, document_id, CRASHED)
+
+
+def counts(store: Store) -> tuple[int, int]:
+    """How many documents are waiting, and how many are being analysed."""
+    waiting, running = store.rows("SELECT count(*) - count(worker), count(worker) FROM jobs")[0]
+    return waiting, running

@@ -1,0 +1,85 @@
+"""Analyses and comparisons, kept for good with what made them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+
+from appliance import __version__
+from appliance.analysis.distance import compare, feature_vector
+from appliance.analysis.results import Analysis, Comparison
+from appliance.casework.store import Store, StoreError, now
+from models import model_version
+
+Result = TypeVar("Result", Analysis, Comparison)
+
+
+@dataclass(frozen=True)
+class Run(Generic[Result]):
+    id: int
+    software_version: str
+    model_version: str
+    made_at: str
+    result: Result
+
+
+def _add(store: Store, result: Result, document_id: int | None, page: int | None, corrections: Sequence[int]) -> int:
+    kind = "analysis" if isinstance(result, Analysis) else "comparison"
+    run_id: int = store.value(
+        "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        *(kind, document_id, page, json.dumps(corrections), __version__, model_version(), now()),
+        msgspec.json.encode(result).decode(),
+    )
+    return run_id
+
+
+def _select(store: Store, result: type[Result], clause: str, *values: object) -> list[Run[Result]]:
+    rows = store.rows(f"SELECT id, software_version, model_version, made_at, result FROM runs {clause}", *values)
+    return [Run(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4], type=result)) for row in rows]
+
+
+def record_analyses(store: Store, document_id: int, pages: Sequence[Analysis], correction_ids: Sequence[int]) -> None:
+    with store.transaction():
+        for number, analysis in enumerate(pages, 1):
+            run_id = _add(store, analysis, document_id, number, correction_ids)
+            store.rows("REPLACE INTO pages VALUES (?, ?, ?, ?)", document_id, number, run_id, analysis.style.label)
+
+
+def current_analyses(store: Store, document_id: int, page: int | None = None) -> list[Run[Analysis]]:
+    """Of one page, or of all in order."""
+    clause = "JOIN pages p ON run_id = id WHERE p.document_id = ? AND number = ifnull(?, number) ORDER BY number"
+    return _select(store, Analysis, clause, document_id, page)
+
+
+def record_comparison(store: Store, a_id: int, b_id: int) -> int:
+    if a_id == b_id:
+        raise StoreError("Choose two different documents.")
+    if store.value("SELECT count(*) FROM documents WHERE id IN (?, ?) AND state = 'done'", a_id, b_id) < 2:
+        raise StoreError("Both documents must be analysed before they are compared.")
+    a, b = current_analyses(store, a_id), current_analyses(store, b_id)
+    comparison = compare(*(feature_vector([run.result for run in side]) for side in (a, b)))
+    with store.transaction():
+        run_id = _add(store, comparison, None, None, [])
+        for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
+            store.rows("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, side, run.id)
+    return run_id
+
+
+def comparison(store: Store, run_id: int) -> Run[Comparison] | None:
+    return next(iter(_select(store, Comparison, "WHERE id = ? AND kind = 'comparison'", run_id)), None)
+
+
+def compared_documents(store: Store, run_id: int) -> list[int]:
+    query = (
+        "SELECT DISTINCT side, document_id FROM run_inputs JOIN runs ON id = input_run_id WHERE run_id = ? ORDER BY 1"
+    )
+    return [document_id for _, document_id in store.rows(query, run_id)]
+
+
+def is_stale(store: Store, run_id: int) -> bool:
+    """Whether an input of the comparison has since been corrected or superseded."""
+    query = """SELECT 1 FROM run_inputs i JOIN runs r ON r.id = input_run_id JOIN documents d ON d.id = r.document_id
+               WHERE i.run_id = ? AND (superseded_by OR state != 'done' OR r.id NOT IN (SELECT run_id FROM pages))"""
+    return bool(store.value(query, run_id))

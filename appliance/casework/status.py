@@ -1,0 +1,37 @@
+"""What each part of the daemon says of itself, for the status page."""
+
+import logging
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from appliance.casework.store import Store, as_text
+
+State: TypeAlias = Literal["starting", "ready", "busy", "absent", "fault"]
+Part: TypeAlias = Literal["scanner", "inbox", "analysis"]
+PARTS: tuple[Part, ...] = ("scanner", "inbox", "analysis")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    detail: str
+
+
+def report(store: Store, part: Part, state: State, detail: str = "") -> None:
+    """Writes and logs only a change, so an idle box does neither."""
+    detail = as_text(detail)
+    if read(store)[part] != Status(state, detail):
+        if state != "busy":
+            log.info("%s: %s. %s", part, state, detail)
+        store.rows("REPLACE INTO status VALUES (?, ?, ?)", part, state, detail)
+
+
+def read(store: Store) -> dict[Part, Status]:
+    reported = {part: Status(state, detail) for part, state, detail in store.rows("SELECT * FROM status")}
+    return {part: reported.get(part, Status("starting", "")) for part in PARTS}
+
+
+def clear(store: Store) -> None:
+    store.rows("DELETE FROM status")

@@ -1,0 +1,1 @@
+"""The processes of `inkstand serve`, and the supervisor that keeps them running."""
