@@ -1,0 +1,29 @@
+"""The `inkstand` command. Commands import the heavy libraries only when they run, so that help is instant."""
+
+import click
+
+from appliance import __version__
+from appliance.analysis.results import MarkError
+from appliance.cli import appliance_commands, file_commands, store_commands
+from drivers.errors import RefusalError
+
+
+class _Inkstand(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (RefusalError, MarkError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Inkstand,
+    commands=[
+        *(file_commands.analyse, file_commands.find, file_commands.compare),
+        *(appliance_commands.serve, appliance_commands.demo, appliance_commands.scan),
+        *(store_commands.list_documents, store_commands.verify),
+    ],
+)
+@click.version_option(__version__, prog_name="Inkstand")
+def main() -> None:
+    """Measure handwriting from scans and tablet ink, and compare documents."""

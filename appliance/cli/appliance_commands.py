@@ -1,0 +1,61 @@
+"""The commands that run the daemon's processes."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from appliance.cli import options
+from appliance.cli.output import document_text, emit
+
+
+def _announce(address: str) -> None:
+    click.echo(f"Inkstand is at {address} (Ctrl-C stops it)")
+
+
+@click.command()
+@options.config
+@options.data
+@click.option("--inbox", type=options.FOLDER, help="The watched folder, in place of the settings'.")
+@options.port
+def serve(config: Path | None, data: Path | None, inbox: Path | None, port: int | None) -> None:
+    """Run the appliance: scanner, inbox, analysis and web page."""
+    from appliance.daemon import service
+    from appliance.daemon.settings import load_settings
+
+    service.serve(load_settings(config, data, inbox, port), _announce)
+
+
+@click.command()
+@options.port
+def demo(port: int | None) -> None:
+    """Run the appliance on a throwaway store with synthetic samples."""
+    from appliance.daemon import service
+    from appliance.daemon.settings import load_settings
+    from appliance.demo import lay_out_demo
+
+    os.environ.pop("SANE_CONFIG_DIR", None)  # the demo must not reach a real scanner
+    with tempfile.TemporaryDirectory(prefix="inkstand-demo-") as folder:
+        click.echo("The samples are synthetic and show nothing about accuracy. The store is deleted on exit.")
+        service.serve(load_settings(lay_out_demo(Path(folder)), port=port or 0), _announce)
+
+
+@click.command()
+@options.config
+@options.data
+@options.as_json
+def scan(config: Path | None, data: Path | None, as_json: bool) -> None:
+    """Scan into the store, through the daemon if one is running."""
+    from appliance.daemon import service
+    from appliance.daemon.settings import load_settings
+
+    scanned, error = service.scan(load_settings(config, data))
+    for document in scanned:
+        emit(as_json, document_text(document), document)
+    if error and as_json:
+        emit(True, [], {"error": error})
+    elif error:
+        raise click.ClickException(error)
+    sys.exit(bool(error) or any(document.state == "failed" for document in scanned))

@@ -1,0 +1,95 @@
+"""The commands that work on files alone, with no store."""
+
+import itertools
+import math
+import sys
+from pathlib import Path
+
+import click
+
+from appliance.cli import options
+from appliance.cli.output import analysis_text, comparison_text, emit, matches_text
+
+BOX_HELP = "A character on the first file's first page, in pixels, to find and measure in every file. Repeatable."
+
+files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+boxes = click.option("--box", "marks", multiple=True, metavar="[LETTER=]X,Y,W,H", help=BOX_HELP)
+overlay = click.option("--overlay", type=options.FOLDER, help="Write each page, with what was found, to this folder.")
+
+
+@click.command()
+@files
+@boxes
+@click.option("--word-gap", type=float, metavar="PX", help="Override the gap threshold that parts two words.")
+@overlay
+@options.as_json
+def analyse(
+    files: tuple[str, ...], marks: tuple[str, ...], word_gap: float | None, overlay: Path | None, as_json: bool
+) -> None:
+    """Measure each page, and flag it cursive or print."""
+    from appliance.cli.batch import Batch
+
+    if word_gap is not None and not 0 < word_gap < math.inf:
+        raise click.BadParameter("must be a number of pixels above 0.", param_hint="--word-gap")
+    batch = Batch(as_json, overlay)
+    batch.correct(files[0], marks, word_gap)
+    for file, pages in batch.analysed(files):
+        for page, analysis in enumerate(pages, 1):
+            emit(as_json, analysis_text(file, page, analysis), {"file": file, "page": page}, analysis)
+    sys.exit(batch.failed)
+
+
+@click.command()
+@files
+@boxes
+@overlay
+@options.as_json
+def find(files: tuple[str, ...], marks: tuple[str, ...], overlay: Path | None, as_json: bool) -> None:
+    """Find the occurrences of a marked character."""
+    from appliance.cli.batch import Batch
+
+    if not marks:
+        raise click.UsageError("Mark a character with --box X,Y,W,H.")
+    batch = Batch(as_json, overlay)
+    batch.correct(files[0], marks)
+    for file, pages in batch.analysed(files):
+        for page, analysis in enumerate(pages, 1):
+            emit(as_json, matches_text(file, page, analysis), {"file": file, "page": page, "matches": analysis.matches})
+    sys.exit(batch.failed)
+
+
+class _Compare(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click has no option that takes many values, so `--known` is a flag whose place is checked here."""
+        if "--known" in args:
+            questioned = self.make_parser(ctx).parse_args(args[: args.index("--known")])[0].get("files")
+            if not isinstance(questioned, tuple) or len(questioned) != 1:
+                raise click.UsageError("Name one questioned file, then --known and the known files.", ctx)
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_Compare)
+@files
+@click.option("--known", is_flag=True, help="Pool the files after this as one writer.")
+@boxes
+@options.as_json
+def compare(files: tuple[str, ...], known: bool, marks: tuple[str, ...], as_json: bool) -> None:
+    """Give the distance between each pair of files."""
+    from appliance.analysis import distance
+    from appliance.cli.batch import Batch
+
+    if len(files) < 2:
+        raise click.UsageError("Name at least two files.")
+    batch = Batch(as_json)
+    batch.correct(files[0], marks)
+    if known:
+        read = [pages for _, pages in batch.analysed(files)]
+        # A pool with a file missing would not be the comparison that was asked for.
+        sides = [] if batch.failed else [(files[0], read[0]), (", ".join(files[1:]), [*itertools.chain(*read[1:])])]
+        vectors = [(name, distance.feature_vector(pages)) for name, pages in sides]
+    else:
+        vectors = [(file, distance.feature_vector(pages)) for file, pages in batch.analysed(files)]
+    for (a, first), (b, second) in itertools.combinations(vectors, 2):
+        comparison = distance.compare(first, second)
+        emit(as_json, comparison_text(a, b, comparison), {"a": a, "b": b}, comparison)
+    sys.exit(batch.failed)

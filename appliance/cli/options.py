@@ -1,0 +1,18 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+config = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    envvar="INKSTAND_CONFIG",
+    show_envvar=True,
+    help="The settings file.",
+)
+data = click.option("--data", type=FOLDER, help="The store's folder, in place of the settings'.")
+port = click.option("--port", type=click.IntRange(0, 65535), help="The page's port; 0 takes a free one.")

@@ -1,0 +1,43 @@
+"""The commands that read a store."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from appliance.cli import options
+from appliance.cli.output import document_text, emit
+
+
+@click.command("list")
+@options.config
+@options.data
+@options.as_json
+def list_documents(config: Path | None, data: Path | None, as_json: bool) -> None:
+    """List the stored documents."""
+    from appliance.casework import documents
+    from appliance.casework.store import Store
+    from appliance.daemon.settings import load_settings
+
+    with Store(load_settings(config, data).data_folder) as store:
+        for document in documents.every(store):
+            emit(as_json, document_text(document), document)
+
+
+@click.command()
+@options.config
+@options.data
+@options.as_json
+def verify(config: Path | None, data: Path | None, as_json: bool) -> None:
+    """Check the database, and each original against its SHA-256."""
+    from appliance.casework.files import faults
+    from appliance.casework.store import Store
+    from appliance.daemon.settings import load_settings
+
+    with Store(load_settings(config, data).data_folder) as store:
+        found = list(faults(store))
+    for fault in found:
+        emit(as_json, [": ".join(fault.values())], fault)
+    if not found and not as_json:
+        click.echo("The database and every original are intact.")
+    sys.exit(bool(found))

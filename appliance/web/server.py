@@ -1,0 +1,35 @@
+"""Serves the page with gunicorn."""
+
+import socket
+from pathlib import Path
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from appliance.web.app import create_app
+
+
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, data_folder: Path, descriptor: int) -> None:
+        self._data_folder, self._descriptor = data_folder, descriptor
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._descriptor}",
+            "worker_class": "gthread",
+            "threads": 8,
+            "graceful_timeout": 2,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return create_app(self._data_folder)
+
+
+def serve_pages(data_folder: Path, listener: socket.socket) -> None:
+    """The supervisor holds the socket, so browsers wait through a restart and are not turned away."""
+    _Gunicorn(data_folder, listener.detach()).run()
