@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.analysis.results import AnalysisError
 from appliance.analysis.ruling import erase_ruling
 from drivers.page import Pixels
 
@@ -13,6 +14,8 @@ from drivers.page import Pixels
 FAINTEST_INK = 36
 SMALLEST_WRITING_PX = 7
 BACKGROUND_CELLS = 160
+# A dense A3 page of hand print has about 8,000.
+MOST_MARKS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +48,28 @@ def find_ink(grey: Pixels) -> Ink | None:
     speck = np.maximum(widths, heights) < size / 10
     dash = (heights < size / 6) & (widths > 3 * size)
     frame = (heights > 12 * size) | ((heights > 6 * size) & (heights > 15 * widths))
+    is_mark = ~(speck | dash | frame)
+    if is_mark.sum() > MOST_MARKS:
+        raise AnalysisError(
+            f"The page has over {MOST_MARKS:,} separate marks, so it is a picture or a dithered scan. "
+            "Scan the writing in grey or colour."
+        )
     xs, ys = np.asarray(cv2.findNonZero(mask), np.int32).reshape(-1, 2).T
     component = np.asarray(labels, np.int32)[ys, xs]
-    kept = ~(speck | dash | frame)[component]
-    return Ink(xs[kept] + left, ys[kept] + top, component[kept], heights, size) if kept.any() else None
+    if not (kept := is_mark[component]).any():
+        return None
+    renumbered = np.cumsum(is_mark, dtype=np.int32) - 1
+    return Ink(xs[kept] + left, ys[kept] + top, renumbered[component[kept]], heights[is_mark], size)
 
 
 def _on_white(grey: Pixels) -> Pixels:
     """Divides out tinted paper, shadows and wide scanner borders."""
     step = max(1, max(grey.shape) // BACKGROUND_CELLS)
-    paper = cv2.morphologyEx(grey[::step, ::step], cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    small = np.ascontiguousarray(grey[::step, ::step])
+    standing_out = np.subtract(small, cv2.medianBlur(small, 9), dtype=np.int16)
+    if np.median(small) < 128 and np.sum(standing_out > FAINTEST_INK) > 3 * np.sum(standing_out < -FAINTEST_INK):
+        grey, small = ~grey, ~small  # light ink on a dark ground, as a tablet's dark theme exports it
+    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
     if paper.min() >= 255 - FAINTEST_INK / 2:
         return grey
     paper = cv2.resize(

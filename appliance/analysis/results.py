@@ -11,8 +11,8 @@ Unit: TypeAlias = Literal["mm", "px", "middle zones"]
 StyleLabel: TypeAlias = Literal["cursive", "print", "undetermined"]
 
 
-class MarkError(ValueError):
-    """A box that cannot serve as a template."""
+class AnalysisError(ValueError):
+    """A page that cannot be measured, or a box that cannot serve as a template. The message is for the user."""
 
 
 class Box(NamedTuple):
@@ -24,7 +24,7 @@ class Box(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Box":
         if not re.fullmatch(r"\s*\d{1,6}\s*(,\s*\d{1,6}\s*){3}", text):
-            raise MarkError("A box is four whole numbers of pixels: X,Y,W,H.")
+            raise AnalysisError("A box is four whole numbers of pixels: X,Y,W,H.")
         return cls(*map(int, text.split(",")))
 
 

@@ -16,7 +16,7 @@ from appliance.analysis.glyphs import to_cell
 from appliance.analysis.ink import find_ink
 from appliance.analysis.lines import LineInk, find_lines
 from appliance.analysis.network import shipped_network
-from appliance.analysis.results import Box, MarkError, Match
+from appliance.analysis.results import Box, AnalysisError, Match
 from drivers.page import Page, Pixels
 from models import CHARACTERS
 
@@ -47,15 +47,15 @@ def cut_template(page: Page, box: Box, letter: str | None = None) -> Template:
     """With no `letter`, the network's reading names it."""
     height, width = page.grey.shape
     if box.x + box.w / 2 > width or box.y + box.h / 2 > height:
-        raise MarkError(f"The box lies outside the page, which is {width} by {height} pixels.")
+        raise AnalysisError(f"The box lies outside the page, which is {width} by {height} pixels.")
     ink = find_ink(page.grey)
     lines = find_lines(ink) if ink else []
     line = max(lines, key=lambda line: np.count_nonzero(_crop(line, box)[0]), default=None)
     if ink is None or line is None or not (glyph := _glyph(line, box)):
-        raise MarkError("There is no writing in the box. Draw it round one character.")
+        raise AnalysisError("There is no writing in the box. Draw it round one character.")
     cell, (x, y, w, h) = glyph
     if not TEMPLATE_SIZES[0] <= max(w, h) / ink.size_px <= TEMPLATE_SIZES[1]:
-        raise MarkError("The ink in the box is too small or too large. Draw the box round one character.")
+        raise AnalysisError("The ink in the box is too small or too large. Draw the box round one character.")
     letter = letter or CHARACTERS[shipped_network().read([cell]).logits[0, : len(CHARACTERS)].argmax()]
     centre = line.box.y + float(line.centre[x + w // 2 - line.box.x])
     return Template(letter, cell, w / ink.size_px, h / ink.size_px, (y - centre) / ink.size_px)

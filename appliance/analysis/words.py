@@ -10,13 +10,14 @@ from appliance.analysis.lines import LineInk
 from appliance.analysis.results import Box
 
 # In units of `Ink.size_px`.
-THRESHOLD_RANGE = (0.3, 1.3)
+THRESHOLD_RANGE = (0.25, 1.3)
 WIDEST_COUNTED_GAP = 2.0
 SMALLEST_WORD = 0.3
-JOINS_PER_SIZE = 0.3
+
+THRESHOLD_OF_WORD_GAP = 0.55
 
 
-def ink_runs(line: LineInk) -> NDArray[np.intp]:
+def _ink_runs(line: LineInk) -> NDArray[np.intp]:
     """The first and the after-last column of each run of inked columns."""
     inked = np.concatenate([[False], line.mask.any(axis=0), [False]])
     return np.flatnonzero(inked[1:] != inked[:-1]).reshape(-1, 2)
@@ -28,10 +29,7 @@ def _gaps(runs: NDArray[np.intp]) -> NDArray[np.intp]:
 
 def gap_threshold_px(lines: Sequence[LineInk], size_px: float) -> float:
     """The width that best parts the page's gaps into two groups (Otsu's criterion): between letters, between words."""
-    runs = [ink_runs(line) for line in lines]
-    # Joined letters count as gaps of nothing, or a wholly joined hand would have its word gaps parted in two.
-    joins = np.zeros(round(JOINS_PER_SIZE * sum(np.diff(run).sum() for run in runs) / size_px))
-    gaps = np.sort(np.concatenate([joins, *map(_gaps, runs)]))
+    gaps = np.sort(np.concatenate([_gaps(_ink_runs(line)) for line in lines]))
     low, high = (bound * size_px for bound in THRESHOLD_RANGE)
     if len(gaps) < 2:
         return round((low + high) / 2, 1)
@@ -40,12 +38,14 @@ def gap_threshold_px(lines: Sequence[LineInk], size_px: float) -> float:
     narrow = np.arange(1, len(gaps))
     wide, sums = len(gaps) - narrow, np.cumsum(values)[:-1]
     split = int(np.argmax(narrow * wide * ((values.sum() - sums) / wide - sums / narrow) ** 2))
-    return round(float(np.clip((gaps[split] + gaps[split + 1]) / 2, low, high)), 1)
+    # A wholly joined hand has no gaps between letters, and the best split would part its word gaps in two.
+    threshold = min((gaps[split] + gaps[split + 1]) / 2, THRESHOLD_OF_WORD_GAP * np.median(gaps[split + 1 :]))
+    return round(float(np.clip(threshold, low, high)), 1)
 
 
 def find_words(line: LineInk, threshold_px: float, size_px: float) -> tuple[tuple[Box, ...], tuple[int, ...]]:
     """The words' boxes and the gaps between them. A dot or comma on its own is not a word."""
-    runs = ink_runs(line)
+    runs = _ink_runs(line)
     groups = np.split(runs, np.flatnonzero(_gaps(runs) > threshold_px) + 1)
     words, gaps = list[Box](), list[int]()
     for group, gap in zip(groups, [0, *_gaps(runs)[_gaps(runs) > threshold_px]], strict=True):

@@ -3,7 +3,7 @@
 import click
 
 from appliance import __version__
-from appliance.analysis.results import MarkError
+from appliance.analysis.results import AnalysisError
 from appliance.cli import appliance_commands, file_commands, store_commands
 from drivers.errors import RefusalError
 
@@ -12,7 +12,7 @@ class _Inkstand(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (RefusalError, MarkError) as error:
+        except (RefusalError, AnalysisError) as error:
             raise click.ClickException(str(error)) from error
 
 

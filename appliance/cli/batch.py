@@ -9,7 +9,7 @@ import cv2
 
 from appliance.analysis.overlay import draw_overlay
 from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import Analysis, Box
+from appliance.analysis.results import Analysis, AnalysisError, Box
 from appliance.analysis.templates import cut_template
 from appliance.cli.output import emit, printable
 from drivers.errors import RefusalError, UnreadableFileError
@@ -40,7 +40,7 @@ class Batch:
             for file in progress:
                 try:
                     pages = self._analyse(file)
-                except UnreadableFileError as error:
+                except (UnreadableFileError, AnalysisError) as error:
                     pages = []
                     self._report(file, error)
                 if not hidden:
@@ -57,7 +57,7 @@ class Batch:
                 _write_new(self._overlay_folder, f"{Path(file).stem}-page{number}-overlay", png)
         return analyses
 
-    def _report(self, file: str, error: UnreadableFileError) -> None:
+    def _report(self, file: str, error: Exception) -> None:
         self.failed = True
         if self._as_json:
             emit(True, [], {"file": file, "error": str(error)})

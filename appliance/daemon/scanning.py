@@ -12,6 +12,7 @@ from drivers.sane_config import use_backends
 from drivers.scanner import find_device, scan_pages
 
 LOOK_EVERY_S = 10.0
+LOOK_WITHIN_S = 30.0
 POLL_S = 0.1
 
 
@@ -31,7 +32,7 @@ def watch_scanner(settings: Settings) -> None:
 
 def _look(store: Store, scanner: ScannerSettings) -> None:
     try:
-        with deadline(scanner.timeout_s):
+        with deadline(min(scanner.timeout_s, LOOK_WITHIN_S)):
             device = find_device(scanner.device)
     except ScannerError as error:
         status.report(store, "scanner", "absent", f"{error} Running on the inbox folder alone.")

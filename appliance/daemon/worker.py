@@ -7,7 +7,7 @@ import cv2
 
 from appliance.analysis.network import shipped_network
 from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import MarkError
+from appliance.analysis.results import AnalysisError
 from appliance.analysis.templates import cut_template
 from appliance.casework import corrections, jobs, runs, status
 from appliance.casework.files import read_original
@@ -26,6 +26,7 @@ def work(settings: Settings, name: str) -> None:
     cv2.setNumThreads(1)  # the workers are the parallelism
     shipped_network()
     store = Store(settings.data_folder)
+    jobs.release(store, name)  # on a full disk the supervisor could not
     status.report(store, "analysis", "ready")
     while True:
         if (document_id := jobs.claim(store, name)) is None:
@@ -54,7 +55,7 @@ def analyse_document(store: Store, document_id: int, page_done: Callable[[], Non
             analyses.append(analyse(page, Corrections(corrections.word_gap_px(history, number), tuple(templates))))
             save_pictures(store, sha256, number, page)
             page_done()
-    except (RefusalError, MarkError) as error:
+    except (RefusalError, AnalysisError) as error:
         jobs.fail(store, document_id, str(error))
         return
     with store.transaction():

@@ -6,7 +6,7 @@ from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from appliance import __version__
-from appliance.analysis.results import MarkError, measure_title
+from appliance.analysis.results import AnalysisError, measure_title
 from appliance.web import comparing, document, overview
 from appliance.web.context import close_store
 from drivers.errors import RefusalError
@@ -29,7 +29,7 @@ def create_app(data_folder: Path) -> Flask:
     app.after_request(_with_headers)
     app.teardown_appcontext(close_store)
     app.register_error_handler(HTTPException, _http_error)
-    for refusal in (RefusalError, MarkError):
+    for refusal in (RefusalError, AnalysisError):
         app.register_error_handler(refusal, lambda error: _error_page(str(error), 400))
     app.register_error_handler(OverflowError, lambda _: _error_page("There is nothing with that number.", 404))
     for views in (overview, document, comparing):

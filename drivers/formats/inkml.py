@@ -25,7 +25,7 @@ class Layout:
     """Where X and Y stand in a point, and what one step of each is worth."""
 
     columns: tuple[int, int] = (0, 1)
-    most_values: int | None = None
+    most_values: int = 3  # with no format declared, InkML means X and Y; some files add a time
     step: tuple[float, float] = (1.0, 1.0)
     in_mm: bool = False
 

@@ -12,11 +12,11 @@ VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d
 EXPLICIT, FIRST_DIFFERENCE, SECOND_DIFFERENCE = "!", "'", '"'
 
 
-def decode_trace(text: str, columns: tuple[int, int], most_values: int | None) -> Points:
+def decode_trace(text: str, columns: tuple[int, int], most_values: int) -> Points:
     """The two given channels of every point, with difference encoding undone."""
     points = [_values(point) for point in text.split(",") if point.strip()]
     for point in points:
-        if len(point) <= max(columns) or len(point) > (most_values or len(point)):
+        if not max(columns) < len(point) <= most_values:
             raise UnreadableFileError(
                 f"A point of a <trace> has {len(point)} values, which does not fit its channels. "
                 "Export it again, with commas between points and full stops in decimals."

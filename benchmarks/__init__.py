@@ -1,0 +1,1 @@
+"""Timings of the product through the interfaces that users call."""
