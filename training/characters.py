@@ -82,8 +82,6 @@ def quantised(network: keras.Model, examples: Pixels) -> bytes:
     converter.representative_dataset = representative
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
-    # tflite-runtime 2.14, which 32-bit ARM needs, cannot load per-channel dense layers.
-    converter._experimental_disable_per_channel_quantization_for_dense_layers = True
     return bytes(converter.convert())
 
 

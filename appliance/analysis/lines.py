@@ -151,7 +151,7 @@ def _is_writing(ink: Ink, group: NDArray[np.intp]) -> bool:
     """A row of dots, or a lone blot, is not a line."""
     if not len(group) or ink.component_heights[ink.component[group]].max() < ink.size_px / 2:
         return False
-    return len(np.unique(ink.xs[group])) > ink.size_px or len(group) > len(ink.xs) / 2
+    return np.count_nonzero(np.bincount(ink.xs[group])) > ink.size_px or len(group) > len(ink.xs) / 2
 
 
 def _line(
@@ -162,10 +162,21 @@ def _line(
     mask = np.zeros((box.h, box.w), np.uint8)
     mask[ys, xs] = 255
     if near.any():
-        step = int(near.sum()) // 1500 + 1
-        xs, ys = xs[near][::step], ys[near][::step]
+        xs, ys = xs[near], ys[near]
     # A short line cannot show a slope of its own, nor a middling one a curve.
     degree = min(3, int(np.ptp(xs) / size_px / 10))
     columns = np.arange(box.w)
-    curve = np.polyfit(xs / box.w, ys - slope * xs, degree)
-    return LineInk(box, mask, np.polyval(curve, columns / box.w) + slope * columns)
+    return LineInk(box, mask, _centre(xs, ys - slope * xs, box.w, degree) + slope * columns)
+
+
+def _centre(xs: NDArray[np.int32], rows: Points, width: int, degree: int) -> Points:
+    """A polynomial through the ink, fitted again without the ascenders and descenders that pull on it."""
+    terms = np.vander(np.linspace(-1, 1, width), degree + 1)
+    counted = np.ones(len(xs))
+    for _ in range(3):
+        ink, sums = np.bincount(xs, counted, width), np.bincount(xs, counted * rows, width)
+        centre: Points = terms @ np.linalg.lstsq(terms.T * ink @ terms, terms.T @ sums, rcond=None)[0]
+        squared = np.square(rows - centre[xs])
+        # An evenly inked band reaches the square root of 3 standard deviations from its centre.
+        counted = (squared <= 3.5 * np.average(squared, weights=counted)).astype(float)
+    return centre

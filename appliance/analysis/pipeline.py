@@ -1,6 +1,7 @@
 """The one pipeline: the command line, the daemon and training all call `analyse`."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from appliance.analysis.characters import read_pieces
 from appliance.analysis.ink import find_ink
@@ -32,7 +33,7 @@ def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
     lines = tuple(
         Line(line.box, *find_zones(line), *find_words(line, word_gap_px, ink.size_px)) for line in inked_lines
     )
-    pieces = read_pieces(inked_lines, ink.size_px)
+    pieces = read_pieces(inked_lines, median(line.zones.middle for line in lines))
     matches = find_matches(inked_lines, ink.size_px, corrections.templates)
     measures = summarise([(samples_px(lines, matches), page.px_per_mm or 1)], "mm" if page.px_per_mm else "px")
     style = judge_style(pieces, sum(len(line.words) for line in lines))

@@ -7,6 +7,7 @@ found where enough windows in a row lie close to the template.
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 
 import cv2
 import numpy as np
@@ -20,7 +21,8 @@ from appliance.analysis.results import Box, AnalysisError, Match
 from drivers.page import Page, Pixels
 from models import CHARACTERS
 
-CLOSE_DISTANCE = 0.75
+# Set for precision over recall, since a false match spoils a measure and a missed one does not.
+CLOSE_DISTANCE = 0.65
 WINDOWS_IN_A_ROW = 5
 # A step is a pixel for a usual letter at 300 dpi, and the same share of the letter at any other size.
 STEPS_PER_WINDOW = 36
@@ -28,6 +30,7 @@ STEPS_PER_WINDOW = 36
 WINDOW_WIDTH = 1.1
 HEADROOM = 0.5
 LOWEST_MATCH = 0.6
+NARROWEST_MATCH = 0.5
 # In units of `Ink.size_px`.
 TEMPLATE_SIZES = (0.2, 6.0)
 
@@ -78,6 +81,7 @@ def _search_line(line: LineInk, size_px: float, template: Template, embedding: N
     height = template.height * size_px
     # A thin letter still needs room to stay whole in several windows.
     width = max(WINDOW_WIDTH * template.width * size_px, height / 3)
+    narrow = template.width * size_px - height / 4  # a post's width is only its slant and its pen
     step = max(1.0, width / STEPS_PER_WINDOW)
 
     @functools.cache
@@ -89,19 +93,20 @@ def _search_line(line: LineInk, size_px: float, template: Template, embedding: N
         if not (glyph := _glyph(line, window)):
             return None
         cell, box = glyph
-        if box.h < LOWEST_MATCH * height or box.y == window.y or box.y + box.h == window.y + window.h:
-            return None  # too short, or part of a taller letter
+        too_small = box.h < LOWEST_MATCH * height or box.w < NARROWEST_MATCH * narrow
+        if too_small or box.y == window.y or box.y + box.h == window.y + window.h:  # or part of a taller letter
+            return None
         distance = float(np.linalg.norm(shipped_network().read([cell]).embeddings[0] - embedding))
         return Match(box, template.letter, round(distance, 3)) if distance < CLOSE_DISTANCE else None
 
     # Every long enough run passes through one of these positions, so the rest need no trying.
     for position in range(0, int(line.box.w / step) + WINDOWS_IN_A_ROW, WINDOWS_IN_A_ROW):
-        run, at = [], position
-        while match_at(at):
-            at -= 1
-        while at < position and (match := match_at(at := at + 1)):
-            run.append(match)
-            position = max(position, at + 1)
+        if not match_at(position):
+            continue
+        before, after = (
+            takewhile(bool, map(match_at, onwards)) for onwards in (count(position - 1, -1), count(position))
+        )
+        run = [match for match in (*before, *after) if match]
         if len(run) >= WINDOWS_IN_A_ROW:
             yield min(run, key=lambda match: match.distance)
 
@@ -118,8 +123,8 @@ def _glyph(line: LineInk, window: Box) -> tuple[Pixels, Box] | None:
     ink, left, top = _crop(line, window)
     if not ink.any():
         return None
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    if count > 2:
+    pieces, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    if pieces > 2:
         x, y, w, h, area = np.asarray(stats, np.int32)[1:].T
         cut = (left + x == window.x) | (left + x + w == window.x + window.w)
         cut |= (top + y == window.y) | (top + y + h == window.y + window.h)
