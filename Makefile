@@ -1,0 +1,52 @@
+PYTHON ?= python3
+CORPUS ?= ../shared/corpus
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --constraint requirements.lock
+# python-sane is built from source, so it is installed only where libsane's header is.
+SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
+RUNTIME := .venv/installed$(SCANNER:%=-with-%)
+
+.PHONY: demo install test test-tflite-runtime benchmark models lock
+
+demo: $(RUNTIME)
+	$(BIN)/inkstand demo
+
+install: $(RUNTIME)
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/pytest
+
+# The analysis with the packages that 32-bit ARM gets. tflite-runtime has wheels up to Python 3.11.
+test-tflite-runtime:
+	$(PYTHON) -m venv .venv-tflite
+	sed -n -e "s/ ; platform_machine == 'armv7l'$$//p" -e '/;/!p' requirements.lock > .venv-tflite/arm.lock
+	.venv-tflite/bin/python -m pip install --quiet --constraint .venv-tflite/arm.lock \
+		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
+	.venv-tflite/bin/python -m pytest tests/analysis
+
+benchmark: $(RUNTIME)
+	$(BIN)/python -m benchmarks.interfaces $(CORPUS)
+
+models: $(RUNTIME)
+	$(BIN)/python $(INSTALL) --editable '.[training]'
+	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.characters $(CORPUS)
+	$(BIN)/python -m training.report_characters $(CORPUS)
+	$(BIN)/python -m training.style $(CORPUS)
+
+lock: $(RUNTIME)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --all-extras --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --output-file requirements.lock
+
+$(RUNTIME): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(INSTALL) --editable '.$(SCANNER:%=[%])'
+	touch $@
+
+.venv/installed-dev: $(RUNTIME)
+	$(BIN)/python $(INSTALL) --editable '.[dev]'
+	touch $@

@@ -1,0 +1,47 @@
+import pytest
+
+from appliance.analysis.pipeline import Corrections, analyse
+from appliance.analysis.results import Box, AnalysisError
+from appliance.analysis.templates import cut_template
+from tests.support import first_ink_box, synthetic_page
+
+TEXT = "a cat had a small hat and sat beside the gate"
+
+
+@pytest.fixture(scope="module")
+def template():
+    page = synthetic_page(text=TEXT)
+    return cut_template(page, Box(*first_ink_box(page)))
+
+
+def test_the_network_names_the_template(template):
+    assert template.letter == "a"
+
+
+@pytest.mark.parametrize("dpi", [200, 300, 600])
+def test_every_occurrence_is_found_and_measured_at_any_resolution(template, dpi):
+    analysis = analyse(synthetic_page(text=TEXT, seed=1, dpi=dpi), Corrections(templates=(template,)))
+    assert len(analysis.matches) == TEXT.count("a")
+    assert analysis.measures["height_of_a"].mean == pytest.approx(3.0 + 0.3, rel=0.08)
+    assert analysis.measures["width_of_a"].mean == pytest.approx(2.7 + 0.3, rel=0.1)
+    assert len({match.box[2:] for match in analysis.matches}) > 1, "each is measured, not given the window's size"
+
+
+def test_a_letter_is_found_inside_joined_words():
+    page = synthetic_page("round-cursive", TEXT)
+    template = cut_template(page, Box(*first_ink_box(page)), "a")
+    assert TEXT.count("a") - 3 <= len(analyse(page, Corrections(templates=(template,))).matches) <= TEXT.count("a")
+
+
+def test_text_without_the_letter_has_no_match(template):
+    page = synthetic_page(text="we will tell him why the rent is the key")
+    assert analyse(page, Corrections(templates=(template,))).matches == ()
+
+
+@pytest.mark.parametrize(
+    ("box", "cause"),
+    [(Box(0, 0, 40, 40), "no writing"), (Box(9000, 0, 40, 40), "outside"), (Box(0, 0, 2000, 400), "one character")],
+)
+def test_a_box_that_is_not_round_a_character_is_refused(box, cause):
+    with pytest.raises(AnalysisError, match=cause):
+        cut_template(synthetic_page(text=TEXT), box)

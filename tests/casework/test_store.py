@@ -1,0 +1,106 @@
+import hashlib
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from appliance.casework import corrections, documents, files, intake, jobs, runs, scans
+from appliance.casework.store import DATABASE, Store, StoreError, create_store
+from appliance.daemon.worker import analyse_document
+from tests.support import synthetic_png
+
+ARRIVAL = intake.Arrival("folder", "note.png")
+
+
+def analysed(store, data):
+    document_id = intake.receive(store, data, ARRIVAL)
+    analyse_document(store, document_id)
+    return document_id
+
+
+def test_an_original_is_kept_unchanged_private_and_read_only(store):
+    intake.receive(store, b"bytes", ARRIVAL)
+    path = files.original_path(store, hashlib.sha256(b"bytes").hexdigest())
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"bytes", 0o400)
+    assert store.folder.stat().st_mode & 0o077 == 0
+
+
+def test_the_same_bytes_are_one_document_in_each_case(store):
+    tray, again, in_case = (intake.receive(store, b"bytes", ARRIVAL, case) for case in (None, None, "12/26"))
+    assert tray == again != in_case
+    assert len(documents.arrivals(store, tray)) == 2
+    assert store.value("SELECT count(*) FROM originals") == 1
+
+
+def test_a_tombstone_keeps_a_document_from_coming_back(store):
+    analysed(store, b"bytes")
+    store.rows("UPDATE documents SET disposed_at = '2027-01-01'")
+    intake.receive(store, b"bytes", ARRIVAL)
+    assert (documents.every(store), jobs.counts(store)) == ([], (0, 0))
+
+
+def test_an_altered_original_is_found_and_never_analysed(store):
+    document = documents.get(store, intake.receive(store, synthetic_png(), ARRIVAL))
+    assert list(files.faults(store)) == []
+    (path := files.original_path(store, document.sha256)).chmod(0o600)
+    path.write_bytes(synthetic_png(seed=1))
+    assert [fault["sha256"] for fault in files.faults(store)] == [document.sha256]
+    analyse_document(store, document.id)
+    assert "no longer matches" in documents.get(store, document.id).error
+
+
+def test_a_job_goes_to_one_worker_and_fails_after_two_crashes(store):
+    document_id = intake.receive(store, b"bytes", ARRIVAL)
+    for state in ("queued", "failed"):
+        assert (jobs.claim(store, "one"), jobs.claim(store, "two")) == (document_id, None)
+        jobs.release_after_crash(store, "one")
+        assert documents.get(store, document_id).state == state
+    intake.receive(store, b"bytes", ARRIVAL)
+    assert jobs.claim(store, "one") == document_id, "dropping it again retries"
+
+
+def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
+    a, b = analysed(store, synthetic_png()), analysed(store, synthetic_png("small-print"))
+    comparison = runs.record_comparison(store, a, b)
+    assert not runs.is_stale(store, comparison)
+    corrections.add(store, a, 1, "examiner", corrections.WordGap(500))
+    analyse_document(store, a)
+    assert runs.current_analyses(store, a)[0].result.word_gap_px == 500
+    assert store.value("SELECT count(*) FROM runs WHERE document_id = ?", a) == 2
+    assert runs.is_stale(store, comparison)
+    for change in ("UPDATE runs SET result = ''", "DELETE FROM runs"):
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            store.rows(change)
+
+
+def test_a_correction_made_during_analysis_is_not_lost(store):
+    document_id = intake.receive(store, synthetic_png(), ARRIVAL)
+    analyse_document(store, document_id, lambda: corrections.add(store, document_id, 1, "x", corrections.WordGap(9)))
+    assert (documents.get(store, document_id).state, jobs.counts(store)) == ("queued", (1, 0))
+
+
+def test_pressing_scan_twice_scans_once(store):
+    first = scans.request(store)
+    assert scans.request(store) == scans.claim(store) == scans.request(store) == first
+    scans.close(store)
+    assert scans.request(store) != first
+
+
+def test_a_format_1_store_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
+        database.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    create_store(tmp_path)
+    with Store(tmp_path) as store:
+        assert [(d.case, d.styles) for d in documents.every(store)] == [("Case 1", ("print",)), (None, ("cursive",))]
+        assert documents.arrivals(store, 2)[0]["settings"] == {"resolution": 300}
+        assert list(corrections.marks(corrections.history(store, 1))) == ["a"]
+        assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
+        assert runs.comparison(store, 3).result.distance == 1.8623
+
+
+def test_a_store_of_a_later_format_is_refused_and_left_alone(store):
+    store.rows("PRAGMA user_version = 99")
+    create_store(store.folder)
+    with pytest.raises(StoreError, match="format 99"):
+        Store(store.folder)

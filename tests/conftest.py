@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("INKSTAND_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "corpus").is_dir():
+        pytest.skip("needs the third-party corpus in ../shared, or in INKSTAND_SHARED")
+    return SHARED
+
+
+@pytest.fixture(autouse=True)
+def sane_backends(tmp_path_factory, monkeypatch):
+    """SANE's own list searches the network, so no test sees it. There is no scanner until this is called."""
+    folder = tmp_path_factory.mktemp("sane")
+    monkeypatch.setenv("SANE_CONFIG_DIR", str(folder))
+    monkeypatch.delenv("INKSTAND_CONFIG", raising=False)
+
+    def use(*backends):
+        (folder / "dll.conf").write_text("".join(f"{backend}\n" for backend in backends))
+
+    use()
+    return use
+
+
+@pytest.fixture
+def store(tmp_path):
+    from appliance.casework.store import Store, create_store
+
+    create_store(tmp_path / "data")
+    with Store(tmp_path / "data") as opened:
+        yield opened

@@ -1,0 +1,95 @@
+"""The whole appliance, in headless Chromium."""
+
+import re
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.running import on_the_glass, serving
+from tests.support import first_ink_box, need_program, need_sane, synthetic_page, synthetic_png
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def tab():
+    chromium, faults = need_program("chromium"), []
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as browser:
+        tab = browser.new_page(viewport={"width": 1400, "height": 1000})
+        tab.on("pageerror", faults.append)
+        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        tab.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+        yield tab
+    assert faults == []
+
+
+def mean_of(tab, measure):
+    return float(tab.locator("#measures tr", has_text=measure).locator("td").first.inner_text())
+
+
+def test_a_real_scan_and_real_tablet_ink_are_measured_flagged_and_compared(tab, shared, sane_backends, tmp_path):
+    need_sane()
+    sane_backends("pnm")
+    with Image.open(shared / "corpus/csafe/w0064_s01_pLND_r01.jpg") as paper:
+        settings = on_the_glass(tmp_path, paper)
+    with serving(tmp_path, settings) as daemon:
+        tab.goto(daemon.address)
+        tab.get_by_role("button", name="Scan").click()
+        scan, ink = tab.locator(".card", has_text="scan-"), tab.locator(".card", has_text="a01-000z.inkml")
+        expect(scan.locator(".badge")).to_have_text("print")
+        daemon.drop("a01-000z.inkml", (shared / "corpus/ondb/a01-000z.inkml").read_bytes())
+        expect(ink.locator(".badge")).to_have_text(re.compile("^(cursive|print)$"))  # with no reload
+        expect(ink.locator("img")).to_have_js_property("naturalWidth", 480)
+
+        for card, lines, words, unit, middle_zone in (
+            (scan, 9, 86, "Millimetres", (2, 6)),
+            (ink, 8, 54, "Pixels", (20, 70)),
+        ):
+            tab.goto(daemon.address)
+            card.click()
+            expect(tab.locator("#measures")).to_contain_text(unit)
+            assert middle_zone[0] < mean_of(tab, "Middle zone") < middle_zone[1]
+            expect(tab.locator("#sheet .middle")).to_have_count(lines)
+            assert tab.locator("#sheet .words rect").count() == pytest.approx(words, rel=0.15)
+            assert tab.locator("#sheet .characters rect").count() > 30
+            score = int(tab.locator("#style .score").text_content())
+            expect(tab.locator("#style .badge")).to_have_text("print" if score >= 50 else "cursive")
+
+        tab.get_by_role("link", name="Compare with another").click()
+        tab.get_by_label("Document B").select_option("1")
+        tab.get_by_role("button", name="Compare").click()
+        expect(tab.locator("#distance")).to_contain_text("middle zones")
+        expect(tab.locator("#differences tbody tr")).to_have_count(4)
+
+
+def test_the_examiner_overrides_the_gap_and_marks_a_character(tab, tmp_path):
+    text = "a cat had a small hat and sat beside the gate"
+    with serving(tmp_path) as daemon:
+        daemon.drop("note.png", synthetic_png(text=text))
+        tab.goto(daemon.address)
+        expect(tab.get_by_role("button", name="Scan")).to_be_disabled()
+        tab.locator(".card").click()
+        words = tab.locator("#sheet .words rect")
+        expect(words).to_have_count(11)
+        tab.get_by_label("Word gap threshold").fill("500")
+        tab.get_by_role("button", name="Apply").click()
+        expect(words).to_have_count(2)
+        tab.get_by_role("button", name="Automatic").click()
+        expect(words).to_have_count(11)
+
+        page, sheet = synthetic_page(text=text), tab.locator("#sheet").bounding_box()
+        x, y, w, h = (value * sheet["width"] / page.grey.shape[1] for value in first_ink_box(page))
+        tab.mouse.move(sheet["x"] + x - 3, sheet["y"] + y - 3)
+        tab.mouse.down()
+        tab.mouse.move(sheet["x"] + x + w + 3, sheet["y"] + y + h + 3)
+        tab.mouse.up()
+        tab.keyboard.type("a\n")
+        expect(tab.locator("#sheet .matches rect")).to_have_count(text.count("a"))
+        assert mean_of(tab, "Height of a") == pytest.approx(3.3, rel=0.1)
+        tab.get_by_role("button", name="Remove").click()
+        expect(tab.locator("#sheet .matches rect")).to_have_count(0)
+        tab.goto(daemon.address)
+    expect(tab.locator("#offline")).to_be_visible()

@@ -1,0 +1,92 @@
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from appliance.demo.samples import TEXTS
+from tests.support import first_ink_box, inkstand, json_lines, synthetic_page, synthetic_png
+
+
+@pytest.fixture(autouse=True)
+def pages(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, hand, text in (("a", "upright-print", 0), ("a2", "upright-print", 1), ("b", "slanted-cursive", 0)):
+        Path(f"{name}.png").write_bytes(synthetic_png(hand, "a " + TEXTS[text]))
+
+
+@pytest.fixture
+def box():
+    return ",".join(map(str, first_ink_box(synthetic_page(text="a " + TEXTS[0]))))
+
+
+def test_analyse_gives_the_fixed_keys_and_goes_on_past_a_bad_file():
+    odd = os.fsdecode(b"./caf\xe9.png")
+    Path("a.png").rename(odd)
+    missing, page = json_lines("analyse", "gone.png", odd, status=1)
+    assert missing == {"file": "gone.png", "error": "The file cannot be opened: No such file or directory."}
+    assert (page["file"], page["page"], round(page["px_per_mm"], 2)) == (odd, 1, 11.81)
+    assert page["lines"][0]["zones"].keys() == {"upper", "middle", "lower"}
+    assert page["style"].keys() >= {"label", "p_print", "discreteness", "loopiness"}
+    assert page["measures"]["word_gap"]["unit"] == "mm"
+
+
+def test_text_output_and_the_word_gap_option():
+    Path("a.png").rename("a\x1b[2J.png")
+    text = inkstand("analyse", "a\x1b[2J.png", "--word-gap", 900).stdout
+    assert "a\\x1b[2J.png, page 1: undetermined" in text
+    assert "5 lines, 5 words" in text
+
+
+def test_overlays_are_drawn_and_never_overwritten():
+    json_lines("analyse", "a.png", "./a.png", "--overlay", "out")
+    overlays = [np.asarray(Image.open(io.BytesIO(file.read_bytes()))) for file in Path("out").iterdir()]
+    assert len(overlays) == 2
+    assert np.ptp(overlays[0], axis=2).any()
+
+
+def test_find_searches_every_file(box):
+    first, second = json_lines("find", "--box", box, "a.png", "a2.png")
+    assert {match["letter"] for match in first["matches"]} == {"a"}
+    assert len(second["matches"]) == pytest.approx(TEXTS[1].count("a") + 1, abs=2)
+
+
+def test_compare_gives_each_pair_whatever_the_order():
+    same, other, _ = json_lines("compare", "a.png", "a2.png", "b.png")
+    assert (same["a"], same["b"], same["log10_lr"], same["score"]) == ("a.png", "a2.png", None, -same["distance"])
+    assert same["distance"] < other["distance"] == json_lines("compare", "b.png", "a.png")[0]["distance"]
+
+
+def test_a_marked_character_joins_the_comparison(box):
+    (result,) = json_lines("compare", "a.png", "a2.png", "--box", f"x={box}")
+    assert {"height_of_x", "width_of_x"} <= {row["name"] for row in result["differences"] if row["squared"] is not None}
+
+
+def test_known_files_pool_as_the_pages_of_one_file_do():
+    with Image.open("a.png") as first, Image.open("a2.png") as second:
+        first.save("both.tif", save_all=True, append_images=[second], dpi=(300, 300))
+    (pooled,) = json_lines("compare", "b.png", "--known", "a.png", "a2.png")
+    assert pooled["distance"] == json_lines("compare", "b.png", "both.tif")[0]["distance"]
+    assert [row["file"] for row in json_lines("compare", "b.png", "--known", "a.png", "gone", status=1)] == ["gone"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("find a.png", "--box"),
+        ("find --box 1,2,3 a.png", "X,Y,W,H"),
+        ("find --box 0,0,30,30 a.png", "no writing"),
+        ("analyse --word-gap nan a.png", "above 0"),
+        ("compare a.png", "at least two"),
+        ("compare --known a.png a2.png b.png", "one questioned file"),
+        ("compare a.png a2.png --known b.png", "one questioned file"),
+        ("list --data nowhere", "no readable store"),
+    ],
+)
+def test_a_mistake_gets_a_message(words, message):
+    done = inkstand(*words.split())
+    assert done.returncode
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,74 @@
+"""The real daemon, on loopback, for tests."""
+
+import re
+import subprocess
+import urllib.request
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from appliance.casework import documents, status
+from appliance.casework.store import Store
+from tests.support import INKSTAND, eventually
+
+
+def fetch(address):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=60) as response:
+        return response.read().decode()
+
+
+def write_settings(folder, more=""):
+    (file := folder / "inkstand.toml").write_text(
+        'store.folder = "data"\ninbox.folder = "inbox"\ninbox.settle_s = 0.2\nanalysis.workers = 1\nweb.port = 0\n'
+        + more
+    )
+    (folder / "inbox").mkdir(exist_ok=True)
+    return file
+
+
+@dataclass
+class Daemon:
+    process: subprocess.Popen
+    address: str
+    folder: Path
+
+    def drop(self, name, data):
+        (self.folder / "inbox" / name).write_bytes(data)
+
+    def status(self):
+        with Store(self.folder / "data") as store:
+            return status.read(store)
+
+    def documents(self):
+        with Store(self.folder / "data") as store:
+            return documents.every(store)
+
+    def finished(self, count):
+        eventually(lambda: sum(document.state != "queued" for document in self.documents()) >= count)
+        return self.documents()
+
+    def children(self):
+        pid = self.process.pid
+        return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+@contextmanager
+def started(command, folder, **options):
+    log = folder / "daemon.log"
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, **options) as process:
+        try:
+            found = eventually(lambda: re.search(r"http://\S+", log.read_text()) or process.poll() is not None)
+            assert found is not True, log.read_text()
+            yield Daemon(process, found[0], folder)
+        finally:
+            process.terminate()
+
+
+def serving(folder, more_settings=""):
+    return started([INKSTAND, "serve", "--config", write_settings(folder, more_settings)], folder)
+
+
+def on_the_glass(folder, image):
+    """Settings that make libsane's `pnm` backend scan this image."""
+    image.save(file := folder / "glass.pnm")
+    return f'scanner.options.filename = "{file}"\n'

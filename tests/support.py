@@ -1,0 +1,75 @@
+"""Synthetic pages, and the command as users run it."""
+
+import functools
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from appliance.demo.hands import HANDS, write
+from appliance.demo.samples import TEXTS, as_png
+from drivers.formats import read_pages
+
+ROOT = Path(__file__).parents[1]
+INKSTAND = str(Path(sys.executable).with_name("inkstand"))
+
+
+def need(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return present
+
+
+def need_program(name):
+    return need(shutil.which(name), name)
+
+
+def need_sane():
+    need(importlib.util.find_spec("sane"), "libsane-dev and the scanner extra")
+
+
+@functools.cache
+def synthetic_png(hand="upright-print", text=TEXTS[0], seed=0, dpi=300):
+    return as_png(write(text, HANDS[hand], seed), dpi)
+
+
+def synthetic_page(*arguments, **options):
+    return only_page(synthetic_png(*arguments, **options))
+
+
+def only_page(data):
+    (page,) = read_pages(data)
+    return page
+
+
+def first_ink_box(page):
+    """The box of the top left piece of writing, where the text starts with a one-letter word."""
+    corner = page.grey[: round(25 * page.px_per_mm), : round(19.5 * page.px_per_mm)] < 128
+    ys, xs = np.nonzero(corner)
+    return int(xs.min()), int(ys.min()), int(np.ptp(xs)) + 1, int(np.ptp(ys)) + 1
+
+
+def inkstand(*words, **options):
+    return subprocess.run([INKSTAND, *map(str, words)], capture_output=True, text=True, timeout=120, **options)
+
+
+def json_lines(*words, status=0):
+    done = inkstand(*words, "--json")
+    assert done.returncode == status, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def eventually(condition, within_s=60):
+    """The limit only ends a test that would hang; nothing here measures speed."""
+    end = time.monotonic() + within_s
+    while not (result := condition()):
+        assert time.monotonic() < end, "the condition never held"
+        time.sleep(0.05)
+    return result
