@@ -17,7 +17,7 @@ from appliance.analysis.glyphs import to_cell
 from appliance.analysis.ink import find_ink
 from appliance.analysis.lines import LineInk, find_lines
 from appliance.analysis.network import shipped_network
-from appliance.analysis.results import Box, AnalysisError, Match
+from appliance.analysis.results import AnalysisError, Box, Match
 from drivers.page import Page, Pixels
 from models import CHARACTERS
 

@@ -1,7 +1,7 @@
 import pytest
 
 from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import Box, AnalysisError
+from appliance.analysis.results import AnalysisError, Box
 from appliance.analysis.templates import cut_template
 from tests.support import first_ink_box, synthetic_page
 
