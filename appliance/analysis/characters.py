@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -48,10 +49,10 @@ def read_pieces(lines: Sequence[LineInk], middle_px: float) -> Pieces:
         interior += int(np.sum(is_hole & (np.maximum(w, h) - 2 > SMALLEST_LOOP * middle_px)))
         is_neighbour = ~is_hole & (h >= SMALLEST_NEIGHBOUR * middle_px)
         alone = _shared_widths(x, w, is_neighbour) < MOST_SHARED_WIDTH * w
-        for index in np.flatnonzero(is_piece & alone & (w <= WIDEST_CHARACTER_TO_HEIGHT * h)):
-            box = Box(*cv2.boundingRect(contours[index]))
+        for contour in compress(contours, is_piece & alone & (w <= WIDEST_CHARACTER_TO_HEIGHT * h)):
+            box = Box(*cv2.boundingRect(contour))
             inside = np.zeros((box.h, box.w), np.uint8)
-            cv2.drawContours(inside, [contours[index]], 0, 255, cv2.FILLED, offset=(-box.x, -box.y))
+            cv2.drawContours(inside, [contour], 0, 255, cv2.FILLED, offset=(-box.x, -box.y))
             cells.append(to_cell(inside & line.mask[box.y : box.y + box.h, box.x : box.x + box.w]))
             boxes.append(box._replace(x=line.box.x + box.x, y=line.box.y + box.y))
     odds = np.exp(shipped_network().read(cells).logits)
@@ -66,4 +67,4 @@ def _shared_widths(x: NDArray[np.intp], w: NDArray[np.intp], counted: NDArray[np
     np.add.at(edges, x[counted], 1)
     np.add.at(edges, (x + w)[counted], -1)
     crowded_before = np.append(0, np.cumsum(np.cumsum(edges) > 1))
-    return np.subtract(crowded_before[x + w], crowded_before[x])
+    return np.asarray(crowded_before[x + w] - crowded_before[x])

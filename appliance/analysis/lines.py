@@ -151,7 +151,7 @@ def _is_writing(ink: Ink, group: NDArray[np.intp]) -> bool:
     """A row of dots, or a lone blot, is not a line."""
     if not len(group) or ink.component_heights[ink.component[group]].max() < ink.size_px / 2:
         return False
-    return np.count_nonzero(np.bincount(ink.xs[group])) > ink.size_px or len(group) > len(ink.xs) / 2
+    return int(np.count_nonzero(np.bincount(ink.xs[group]))) > ink.size_px or len(group) > len(ink.xs) / 2
 
 
 def _line(

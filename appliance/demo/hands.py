@@ -87,4 +87,4 @@ def _join(end: Points, body: Points) -> Points:
 
 def _bezier(controls: Points) -> Points:
     t = np.linspace(0, 1, 8)[:, None]
-    return np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls
+    return np.asarray(np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls)
