@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from appliance.analysis.results import AnalysisError
 from appliance.cli import options
 from appliance.cli.output import analysis_text, comparison_text, emit, matches_text
 
@@ -51,7 +52,12 @@ def find(files: tuple[str, ...], marks: tuple[str, ...], overlay: Path | None, a
     if not marks:
         raise click.UsageError("Mark a character with --box X,Y,W,H.")
     batch = Batch(as_json, overlay)
-    batch.correct(files[0], marks)
+    try:
+        batch.correct(files[0], marks)
+    except AnalysisError as error:
+        if as_json:  # the file itself was readable, so a script gets its page and the cause
+            emit(True, [], {"file": files[0], "page": 1, "matches": [], "note": str(error)})
+        raise
     for file, pages in batch.analysed(files):
         for page, analysis in enumerate(pages, 1):
             emit(as_json, matches_text(file, page, analysis), {"file": file, "page": page, "matches": analysis.matches})

@@ -53,6 +53,12 @@ def test_find_searches_every_file(box):
     assert len(second["matches"]) == pytest.approx(TEXTS[1].count("a") + 1, abs=2)
 
 
+def test_find_with_an_empty_box_fails_and_tells_a_script_why():
+    (page,) = json_lines("find", "--box", "0,0,30,30", "a.png", status=1)
+    assert page["matches"] == []
+    assert "no writing in the box" in page["note"]
+
+
 def test_compare_gives_each_pair_whatever_the_order():
     same, other, _ = json_lines("compare", "a.png", "a2.png", "b.png")
     assert (same["a"], same["b"], same["log10_lr"], same["score"]) == ("a.png", "a2.png", None, -same["distance"])
