@@ -28,6 +28,9 @@ class Device:
     name: str
     description: str
 
+    def __str__(self) -> str:
+        return f"{self.description} ({self.name})"
+
 
 @dataclass(frozen=True)
 class Scan:

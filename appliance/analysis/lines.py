@@ -51,11 +51,12 @@ def find_lines(ink: Ink) -> list[LineInk]:
     density = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
     tracks = _tracks(density)
     nearest, distance = _nearest_track(tracks, shape)
-    owner = _owners(ink, nearest.ravel()[cells], distance.ravel()[cells], len(tracks))
+    distance = distance.ravel()[cells]
+    owner = _owners(ink, nearest.ravel()[cells], distance, len(tracks))
     order = np.argsort(owner, kind="stable")
     groups = np.split(order, np.searchsorted(owner[order], np.arange(len(tracks) + 1)))[1:-1]
     return [
-        _line(ink.xs[group], ink.ys[group], distance.ravel()[cells[group]] < 2 * CORE, slope, ink.size_px)
+        _line(ink.xs[group], ink.ys[group], distance[group] < 2 * CORE, slope, ink.size_px)
         for group in groups
         if _is_writing(ink, group)
     ]

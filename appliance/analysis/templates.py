@@ -56,9 +56,10 @@ def cut_template(page: Page, box: Box, letter: str | None = None) -> Template:
     line = max(lines, key=lambda line: np.count_nonzero(_crop(line, box)[0]), default=None)
     if ink is None or line is None or not (glyph := _glyph(line, box)):
         raise AnalysisError("There is no writing in the box. Draw it round one character.")
-    cell, (x, y, w, h) = glyph
+    pixels, (x, y, w, h) = glyph
     if not TEMPLATE_SIZES[0] <= max(w, h) / ink.size_px <= TEMPLATE_SIZES[1]:
         raise AnalysisError("The ink in the box is too small or too large. Draw the box round one character.")
+    cell = to_cell(pixels)
     letter = letter or CHARACTERS[shipped_network().read([cell]).logits[0, : len(CHARACTERS)].argmax()]
     centre = line.box.y + float(line.centre[x + w // 2 - line.box.x])
     return Template(letter, cell, w / ink.size_px, h / ink.size_px, (y - centre) / ink.size_px)
@@ -92,11 +93,11 @@ def _search_line(line: LineInk, size_px: float, template: Template, embedding: N
         window = Box(round(left), round(top), round(width), round((1 + 2 * HEADROOM) * height))
         if not (glyph := _glyph(line, window)):
             return None
-        cell, box = glyph
+        pixels, box = glyph
         too_small = box.h < LOWEST_MATCH * height or box.w < NARROWEST_MATCH * narrow
         if too_small or box.y == window.y or box.y + box.h == window.y + window.h:  # or part of a taller letter
             return None
-        distance = float(np.linalg.norm(shipped_network().read([cell]).embeddings[0] - embedding))
+        distance = float(np.linalg.norm(shipped_network().read([to_cell(pixels)]).embeddings[0] - embedding))
         return Match(box, template.letter, round(distance, 3)) if distance < CLOSE_DISTANCE else None
 
     # Every long enough run passes through one of these positions, so the rest need no trying.
@@ -130,7 +131,7 @@ def _glyph(line: LineInk, window: Box) -> tuple[Pixels, Box] | None:
         cut |= (top + y == window.y) | (top + y + h == window.y + window.h)
         ink = np.append(0, 255 * (~cut | (area > area.max() / 2))).astype(np.uint8)[np.asarray(labels, np.int32)]
     box = Box(*cv2.boundingRect(ink))
-    return to_cell(ink[box.y : box.y + box.h, box.x : box.x + box.w]), box._replace(x=left + box.x, y=top + box.y)
+    return ink[box.y : box.y + box.h, box.x : box.x + box.w], box._replace(x=left + box.x, y=top + box.y)
 
 
 def _same_ink(a: Box, b: Box) -> bool:

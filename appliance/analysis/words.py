@@ -46,9 +46,10 @@ def gap_threshold_px(lines: Sequence[LineInk], size_px: float) -> float:
 def find_words(line: LineInk, threshold_px: float, size_px: float) -> tuple[tuple[Box, ...], tuple[int, ...]]:
     """The words' boxes and the gaps between them. A dot, comma or quotation mark on its own is not a word."""
     runs = _ink_runs(line)
-    groups = np.split(runs, np.flatnonzero(_gaps(runs) > threshold_px) + 1)
+    spaces = _gaps(runs)
+    wide = np.flatnonzero(spaces > threshold_px)
     words, gaps = list[Box](), list[int]()
-    for group, gap in zip(groups, [0, *_gaps(runs)[_gaps(runs) > threshold_px]], strict=True):
+    for group, gap in zip(np.split(runs, wide + 1), [0, *spaces[wide]], strict=True):
         x, y, w, h = cv2.boundingRect(line.mask[:, group[0, 0] : group[-1, 1]])
         crosses_centre = y <= line.centre[group[0, 0] + x + w // 2] <= y + h
         if h >= SMALLEST_WORD * size_px and (crosses_centre or w > size_px / 2):

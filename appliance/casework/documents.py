@@ -13,6 +13,7 @@ SELECT = """
         (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at
     FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE disposed_at IS NULL
 """
+STILL_FAILED = "state = 'failed' AND superseded_by IS NULL"
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,13 @@ def get(store: Store, document_id: int) -> Document | None:
 
 def latest(store: Store, count: int, skip: int = 0, only_failed: bool = False) -> list[Document]:
     """By last arrival, so that a page which comes in again shows at the top."""
-    chosen = "AND state = 'failed' AND superseded_by IS NULL" if only_failed else ""
+    chosen = f"AND {STILL_FAILED}" if only_failed else ""
     order = "ORDER BY (SELECT max(id) FROM arrivals WHERE document_id = d.id) DESC"
     return _select(store, f"{chosen} {order} LIMIT ? OFFSET ?", count, skip)
 
 
 def count_failed(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM documents WHERE state = 'failed' AND superseded_by IS NULL"))
+    return int(store.value(f"SELECT count(*) FROM documents WHERE {STILL_FAILED}"))
 
 
 def of_scan(store: Store, request_id: int) -> list[Document]:

@@ -37,7 +37,7 @@ def _look(store: Store, scanner: ScannerSettings) -> None:
     except ScannerError as error:
         status.report(store, "scanner", "absent", f"{error} Running on the inbox folder alone.")
     else:
-        status.report(store, "scanner", "ready", f"{device.description} ({device.name})")
+        status.report(store, "scanner", "ready", str(device))
 
 
 def _scan(store: Store, scanner: ScannerSettings, request_id: int) -> None:
@@ -47,8 +47,8 @@ def _scan(store: Store, scanner: ScannerSettings, request_id: int) -> None:
     try:
         with deadline(scanner.timeout_s) as renew:
             for number, scan in enumerate(scan_pages(scanner.device, scanner.resolution_dpi, scanner.options), 1):
-                device = f"{scan.device.description} ({scan.device.name})"
-                arrival = intake.Arrival("scanner", f"scan-{started}-{number}.png", device, scan.settings, request_id)
+                name = f"scan-{started}-{number}.png"
+                arrival = intake.Arrival("scanner", name, str(scan.device), scan.settings, request_id)
                 intake.receive(store, scan.png, arrival)
                 status.report(store, "scanner", "busy", f"Scanning: {number} stored")
                 renew()

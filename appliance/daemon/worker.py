@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from itertools import islice
 
 import cv2
 
@@ -48,7 +49,8 @@ def analyse_document(store: Store, document_id: int, page_done: Callable[[], Non
     marks, templates, analyses = corrections.marks(history), [], []
     try:
         data = read_original(store, sha256)
-        for number, page in enumerate(read_pages(data) if marks else (), 1):
+        last_marked = max((on for on, _ in marks.values()), default=0)
+        for number, page in enumerate(islice(read_pages(data), last_marked), 1):
             templates += [cut_template(page, box, letter) for letter, (on, box) in marks.items() if on == number]
             page_done()
         for number, page in enumerate(read_pages(data), 1):
