@@ -35,7 +35,9 @@ models: $(RUNTIME)
 	$(BIN)/python $(INSTALL) --editable '.[training]'
 	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.characters $(CORPUS)
 	$(BIN)/python -m training.report_characters $(CORPUS)
+	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.lines $(CORPUS)
 	$(BIN)/python -m training.style $(CORPUS)
+	$(BIN)/python -m training.spreads $(CORPUS)
 
 lock: $(RUNTIME)
 	$(BIN)/python -m pip install --quiet uv

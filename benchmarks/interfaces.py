@@ -54,6 +54,8 @@ def time_commands(pages: dict[str, Path], batch: list[Path], corpus: Path) -> No
     find = partial(command, "find", "--box", ",".join(word[key] for key in "xywh"), corpus / word["file"])
     report("`find --box`, one paragraph", find)
     report("`find --box`, ten paragraphs", partial(find, *batch[:9]), 1)
+    report("`find --letter`, one paragraph", partial(command, "find", "--letter", "aet", batch[0]))
+    report(f"`find --letter`, {BATCH} paragraphs", partial(command, "find", "--letter", "aet", *batch), 1)
     report("`compare`, two paragraphs", partial(command, "compare", *batch[:2]))
     report(f"`compare`, all pairs of {BATCH}", partial(command, "compare", "--json", *batch), 1)
 

@@ -12,16 +12,24 @@ Points: TypeAlias = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """Pen-down paths as N x 2 arrays of (x, y), with y growing downwards and one unit on both axes."""
+    """Pen-down paths as N x 2 arrays of (x, y), with y growing downwards and one unit on both axes.
+
+    `dynamics`, if given, holds each path's (seconds, pressure), with NaN for what the file does not record.
+    """
 
     paths: tuple[Points, ...]
     units_per_mm: float | None
+    dynamics: tuple[Points, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """A page as displayed: upright, with square pixels, grey, and ink dark on light."""
+    """A page as displayed: grey, with square pixels.
+
+    `pen` holds the strokes that it was drawn from, if any, as N x 4 arrays of (x, y, seconds, pressure).
+    """
 
     grey: Pixels
     px_per_mm: float | None
     medium: str = "image"  # or "strokes"
+    pen: tuple[Points, ...] = ()

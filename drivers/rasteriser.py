@@ -1,10 +1,12 @@
 """Draws pen strokes as a page, so that they go through the same pipeline as a scan."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from drivers.errors import UnreadableFileError
 from drivers.page import Page, Pixels, Points, Strokes
@@ -20,17 +22,24 @@ SUBPIXEL_BITS = 4
 STRAY_IN_STEPS = 8
 NEIGHBOURS = 3
 
+Selection: TypeAlias = NDArray[np.bool_] | slice
+ALL = slice(None)
+
 
 def rasterise(strokes: Strokes) -> Page:
     if not strokes.paths:
         return Page(np.full((2 * MARGIN_PX, 2 * MARGIN_PX), 255, np.uint8), None, "strokes")
-    paths = _without_stray_points(strokes.paths)
+    dynamics = strokes.dynamics or [np.full(path.shape, np.nan) for path in strokes.paths]
+    kept = _not_stray(strokes.paths)
+    paths = [path[near] for path, near in zip(strokes.paths, kept, strict=True)]
     points = np.concatenate(paths)
     origin, extent = points.min(axis=0), np.ptp(points, axis=0)
     zoom = _zoom(paths, extent)
     width, height = np.ceil(extent * zoom).astype(int) + 2 * MARGIN_PX
-    grey = draw_paths([(path - origin) * zoom + MARGIN_PX for path in paths], width, height, PEN_PX)
-    return Page(grey, strokes.units_per_mm and zoom * strokes.units_per_mm, "strokes")
+    paths = [(path - origin) * zoom + MARGIN_PX for path in paths]
+    pen = tuple(np.hstack([path, more[near]]) for path, more, near in zip(paths, dynamics, kept, strict=True))
+    grey = draw_paths(paths, width, height, PEN_PX)
+    return Page(grey, strokes.units_per_mm and zoom * strokes.units_per_mm, "strokes", pen)
 
 
 def draw_paths(paths_px: list[Points], width: int, height: int, pen_px: int) -> Pixels:
@@ -47,22 +56,22 @@ def _stroke_height(paths: Sequence[Points]) -> float:
     return float(np.percentile([np.ptp(path[:, 1]) for path in paths], 75))
 
 
-def _without_stray_points(paths: Sequence[Points]) -> Sequence[Points]:
+def _not_stray(paths: Sequence[Points]) -> list[Selection]:
     """Digitisers now and then report a point far from the pen; drawn, it would strike through the text."""
     steps = np.concatenate([np.hypot(*np.diff(path, axis=0).T) for path in paths])
     if not steps.any():
-        return paths
+        return [ALL] * len(paths)
     reach = max(STRAY_IN_STEPS * float(np.median(steps[steps > 0])), _stroke_height(paths) / 2)
     return [_near_neighbours(path, reach) for path in paths]
 
 
-def _near_neighbours(path: Points, reach: float) -> Points:
+def _near_neighbours(path: Points, reach: float) -> Selection:
     if len(path) < 3 or np.abs(np.diff(path, axis=0)).max() < reach:
-        return path
+        return ALL
     padded = np.pad(path, ((NEIGHBOURS, NEIGHBOURS), (0, 0)), "reflect")
     around = np.median(sliding_window_view(padded, 2 * NEIGHBOURS + 1, axis=0), axis=2)
     near = np.hypot(*(path - around).T) < reach
-    return path[near] if 2 * near.sum() > len(path) else path
+    return near if 2 * near.sum() > len(path) else ALL
 
 
 def _zoom(paths: Sequence[Points], extent: Points) -> float:

@@ -7,14 +7,24 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 CHARACTER_NETWORK = FOLDER / "characters.tflite"
-STYLE_DISTRIBUTIONS = FOLDER / "style.json"
+LINE_NETWORK = FOLDER / "lines.tflite"
+STYLE_MODEL = FOLDER / "style.json"
+MEASURE_SPREADS = FOLDER / "spreads.json"
 
-# The network's outputs, in order, followed by one for "not one character".
+# The character network's outputs, in order, followed by one for "not one character".
 CHARACTERS = string.digits + string.ascii_uppercase + string.ascii_lowercase
 NOT_ONE_CHARACTER = len(CHARACTERS)
+
+# The line network's `symbols`, followed by one for "nothing new here". `?` stands for every other sign.
+SYMBOLS = CHARACTERS + " .,-'?"
+BLANK = len(SYMBOLS)
+# Its `kinds` are these poses, followed by one for machine print.
+POSES = ("upright", "upside down", "mirrored", "flipped", "not a line")
+COLUMNS_PER_FRAME = 4
 
 
 @functools.cache
 def model_version() -> str:
     """Changes whenever any shipped model does."""
-    return hashlib.sha256(CHARACTER_NETWORK.read_bytes() + STYLE_DISTRIBUTIONS.read_bytes()).hexdigest()[:12]
+    files = (CHARACTER_NETWORK, LINE_NETWORK, STYLE_MODEL, MEASURE_SPREADS)
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from appliance.analysis.glyphs import to_cell
-from drivers.page import Pixels
+from drivers.page import Pixels, Points
 from models import CHARACTERS
 from training.glyph_sets import ENLARGEMENT, Glyphs, enlarged, trimmed
 
@@ -85,24 +85,39 @@ class Compositor:
         baseline = 3 * MIDDLE_ZONE_PX + chance.randint(-2, 2)
         return ink, baseline - (MIDDLE_ZONE_PX if character in DESCENDING else len(ink))
 
+    def _set(self, text: str, joined_share: float, gaps: tuple[int, int]) -> tuple[Pixels, Points]:
+        """The ink, and each character's first and last column. Unjoined letters lie `gaps` apart."""
+        chance, canvas = self._chance, np.zeros((5 * MIDDLE_ZONE_PX, 3 * MIDDLE_ZONE_PX * len(text)), np.uint8)
+        pen, left, pen_at, edges = chance.randint(1, 3), 0, None, list[list[float]]()
+        for character in text:
+            if character == " ":
+                edges.append([left, left := left + round(MIDDLE_ZONE_PX * chance.uniform(0.7, 2))])
+                pen_at = None
+                continue
+            ink, top = self._letter(character)
+            first: float = left
+            if pen_at and chance.random() < joined_share:
+                left += chance.randint(0, 11)
+                cv2.line(canvas, pen_at, (left, top + _side(ink, 0)), 255, pen)
+                first = edges[-1][1] = (first + left) / 2
+            elif pen_at:
+                first = left = max(0, left + chance.randint(*gaps))
+            canvas[top : top + len(ink), left : left + ink.shape[1]] |= ink
+            left += ink.shape[1]
+            edges.append([first, left])
+            pen_at = (left - 1, top + _side(ink, -1))
+        return canvas, np.array(edges, float)
+
+    def line(self, text: str) -> tuple[Pixels, Points]:
+        return self._set(text, 0 if text.isupper() else self._chance.choice([0, 0.5, 0.9, 1]), (-3, 8))
+
     def cell(self) -> Pixels:
         chance = self._chance
         text = chance.choices(RUNNING_TEXT, k=chance.choice([2, 2, 2, 2, 2, 3, 3, 3, 4, 5, 7]))
         if chance.random() < 0.12:
             text[0] = chance.choice(CHARACTERS)
-        canvas = np.zeros((5 * MIDDLE_ZONE_PX, 3 * MIDDLE_ZONE_PX * len(text)), np.uint8)
-        joined, pen, left = chance.random() < 0.6, chance.randint(1, 3), 0
-        pen_at, centres = None, []
-        for character in text:
-            ink, top = self._letter(character)
-            if pen_at:
-                left = max(0, left + (chance.randint(0, 9) if joined else -chance.randint(1, 3)))
-                if joined:
-                    cv2.line(canvas, pen_at, (left, top + _side(ink, 0)), 255, pen)
-            canvas[top : top + len(ink), left : left + ink.shape[1]] |= ink
-            centres.append(left + ink.shape[1] // 2)
-            left += ink.shape[1]
-            pen_at = (left - 1, top + _side(ink, -1))
+        canvas, edges = self._set("".join(text), chance.random() < 0.6, (-3, -1))
         if chance.random() < 0.12:  # what a sliding window sees between two letters
-            canvas = canvas[:, centres[0] : max(centres[1], centres[0] + 8)]
+            first, second = edges[:2].mean(axis=1).astype(int)
+            canvas = canvas[:, first : max(second, first + 8)]
         return to_cell(trimmed(canvas))

@@ -5,12 +5,10 @@ python -m training.characters CORPUS
 
 import argparse
 import random
-from collections.abc import Iterator
 from pathlib import Path
 
 import keras
 import numpy as np
-import tensorflow as tf
 from numpy.typing import NDArray
 
 from appliance.analysis.glyphs import CELL_PX
@@ -19,6 +17,7 @@ from models import CHARACTER_NETWORK, CHARACTERS, NOT_ONE_CHARACTER
 from training import glyph_sets
 from training.augment import Compositor, single_cell
 from training.character_accuracy import accuracy_pct
+from training.int8 import quantised
 
 SEED = 1
 BATCH = 128
@@ -70,21 +69,6 @@ def train(glyphs: glyph_sets.Glyphs, validation: glyph_sets.Glyphs, epochs: int)
     return network
 
 
-def quantised(network: keras.Model, examples: Pixels) -> bytes:
-    """Exports logits, because an int8 softmax moves in steps of 1/256, and names both outputs."""
-
-    def representative() -> Iterator[list[NDArray[np.float32]]]:
-        return ([as_input(cell[None])] for cell in examples)
-
-    both = keras.Model(network.input, {"logits": network.output, "embedding": network.get_layer("embedding").output})
-    converter = tf.lite.TFLiteConverter.from_keras_model(both)
-    converter.optimizations = [tf.lite.Optimize.DEFAULT]
-    converter.representative_dataset = representative
-    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
-    converter.inference_input_type = converter.inference_output_type = tf.int8
-    return bytes(converter.convert())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
@@ -96,7 +80,9 @@ def main() -> None:
     FLOAT_NETWORK.parent.mkdir(exist_ok=True)
     network.save(FLOAT_NETWORK)
     some = glyph_sets.Glyphs(glyphs.images[::37], glyphs.classes[::37])
-    CHARACTER_NETWORK.write_bytes(quantised(network, epoch_of(some, random.Random(SEED))[0][:2000]))
+    cells = as_input(epoch_of(some, random.Random(SEED))[0][:2000])
+    both = keras.Model(network.input, {"logits": network.output, "embedding": network.get_layer("embedding").output})
+    CHARACTER_NETWORK.write_bytes(quantised(both, list(cells[:, None])))
 
 
 if __name__ == "__main__":

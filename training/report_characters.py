@@ -8,7 +8,7 @@ from pathlib import Path
 
 import keras
 
-from appliance.analysis.network import shipped_network
+from appliance.analysis.network import character_network
 from training import glyph_sets
 from training.character_accuracy import GROUPS, accuracy_pct
 from training.characters import BATCH, FLOAT_NETWORK, as_input
@@ -25,7 +25,7 @@ def main() -> None:
         cells = glyphs.cells()
         for weights, logits in (
             ("float", float_network.predict(as_input(cells), BATCH, verbose=0)),
-            ("int8", shipped_network().read(cells).logits),
+            ("int8", character_network().run(cells)["logits"]),
         ):
             figures = accuracy_pct(logits, glyphs.classes).values()
             print(f"| {name.upper()} | {weights} |", " | ".join(f"{figure:.2f}" for figure in figures), "|")

@@ -1,93 +1,129 @@
 """Separates ink from paper."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from appliance.analysis.results import AnalysisError
-from appliance.analysis.ruling import erase_ruling
+from appliance.analysis.blemishes import blemishes
+from appliance.analysis.geometry import Flags, Indices, Numbers, box_array, weighted_quantile
+from appliance.analysis.paper import FAINTEST_INK, Paper
+from appliance.analysis.results import AnalysisError, PictureError
 from drivers.page import Pixels
 
-# Scanner noise and JPEG ringing stay within this many grey levels of the paper.
-FAINTEST_INK = 36
 SMALLEST_WRITING_PX = 7
-BACKGROUND_CELLS = 160
 # A dense A3 page of hand print has about 8,000.
 MOST_MARKS = 20_000
+# The boldest writing inks about a fifth of its area.
+MOST_INKED_SHARE, SMALLEST_PICTURE_PX = 0.35, 1_000_000
+A_PICTURE = "so it is a picture or a dithered scan. Scan the writing in grey or colour."
+LONGEST_SIDE_PX = 32_000  # OpenCV's limit for remapping
+EVERY_PIXEL = 3
+FEWEST_FAINT_PIXELS = 100
+# Fainter ink is looked at when it is this share of the darker ink, and a piece of it may be this much dark.
+LEAST_FAINT_SHARE = 0.03
+MOST_DARK_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Ink:
     """Every ink pixel, with the connected component that it belongs to."""
 
-    xs: NDArray[np.int32]
-    ys: NDArray[np.int32]
-    component: NDArray[np.int32]
-    component_heights: NDArray[np.int32]
-    # A typical component's height: the yardstick for every later size, so that none depends on resolution.
-    size_px: float
+    xs: Indices
+    ys: Indices
+    component: Indices
+    component_sides: Indices  # width and height on the page
+    turn_degrees: int = 0  # the quarter turn, clockwise, at which it is taken to lie
+
+    @property
+    def component_heights(self) -> Indices:
+        return self.component_sides[:, 0 if self.turn_degrees % 180 else 1]
+
+    @cached_property
+    def size_px(self) -> float:
+        """A typical component's height: the yardstick for every later size, so that none depends on resolution."""
+        return _size_px(self.component_heights, np.bincount(self.component, minlength=len(self.component_heights)))
+
+    def only(self, components: Flags) -> "Ink | None":
+        kept = components[self.component]
+        return replace(self, xs=self.xs[kept], ys=self.ys[kept], component=self.component[kept]) if kept.any() else None
 
 
-def find_ink(grey: Pixels) -> Ink | None:
-    """None where the page has nothing of the size of writing."""
-    mask = _thresholded(_on_white(grey))
-    erase_ruling(mask)
+def find_ink(paper: Paper) -> Ink | None:
+    """The page's darkest ink. None where there is nothing of the size of writing."""
+    level = _ink_level(_sample(paper), paper.white)
+    return ink_in(np.asarray(cv2.threshold(paper.grey, level, 1, cv2.THRESH_BINARY_INV)[1]))
+
+
+def find_faint_ink(paper: Paper) -> Ink | None:
+    """What the darkest ink outshines: pencil beside print, or writing that shows through from the back."""
+    sample = _sample(paper)
+    dark = sample <= (dark_level := _ink_level(sample, paper.white))
+    apart = cv2.dilate(dark.view(np.uint8), np.ones((5, 5), np.uint8)) == 0
+    if np.count_nonzero(apart & (sample < paper.white - FAINTEST_INK)) <= LEAST_FAINT_SHARE * np.count_nonzero(dark):
+        return None
+    ink = ink_in((paper.grey <= _ink_level(sample[apart], paper.white)).view(np.uint8))
+    if ink is None:
+        return None
+    dark_share = np.bincount(ink.component, paper.grey[ink.ys, ink.xs] <= dark_level) / np.bincount(ink.component)
+    return ink.only(dark_share < MOST_DARK_SHARE)
+
+
+def together(inks: Sequence[Ink], paper: Paper) -> Ink | None:
+    mask = np.zeros(paper.grey.shape, np.uint8)
+    for ink in inks:
+        mask[ink.ys, ink.xs] = 1
+    return ink_in(mask)
+
+
+def ink_in(mask: Pixels) -> Ink | None:
     left, top, width, height = cv2.boundingRect(mask)
-    if height < SMALLEST_WRITING_PX:
+    if min(width, height) < SMALLEST_WRITING_PX:
         return None
-    mask = mask[top : top + height, left : left + width]
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    widths, heights, areas = np.asarray(stats, np.int32)[:, 2:].T
-    legible = heights >= SMALLEST_WRITING_PX
-    legible[0] = False
-    if not legible.any():
+    inked = mask[top : top + height, left : left + width]
+    if max(width, height) > LONGEST_SIDE_PX:
+        raise AnalysisError(f"The writing is over {LONGEST_SIDE_PX:,} pixels across. Scan it at a lower resolution.")
+    if inked.size > SMALLEST_PICTURE_PX and cv2.countNonZero(inked) > MOST_INKED_SHARE * inked.size:
+        raise PictureError(f"The page is too dark for writing, {A_PICTURE}")
+    count, labels = cv2.connectedComponents(inked)
+    xs, ys = np.asarray(cv2.findNonZero(inked), np.intp).reshape(-1, 2).T
+    component, xs, ys = np.asarray(labels, np.int32)[ys, xs].astype(np.intp) - 1, xs + left, ys + top
+    # From the ink's pixels alone, which is several times faster than OpenCV's pass over the page.
+    boxes, areas = box_array(xs, ys, component, count - 1), np.bincount(component)
+    widths, heights = boxes[:, 2:].T
+    written = ~blemishes(boxes, xs, ys, component, mask.shape)
+    if not (written & (np.maximum(widths, heights) >= SMALLEST_WRITING_PX)).any():
         return None
-    size = _weighted_median(heights[legible], np.sqrt(areas[legible]))
-    speck = np.maximum(widths, heights) < size / 10
-    dash = (heights < size / 6) & (widths > 3 * size)
-    frame = (heights > 12 * size) | ((heights > 6 * size) & (heights > 15 * widths))
-    is_mark = ~(speck | dash | frame)
-    if is_mark.sum() > MOST_MARKS:
-        raise AnalysisError(
-            f"The page has over {MOST_MARKS:,} separate marks, so it is a picture or a dithered scan. "
-            "Scan the writing in grey or colour."
-        )
-    xs, ys = np.asarray(cv2.findNonZero(mask), np.int32).reshape(-1, 2).T
-    component = np.asarray(labels, np.int32)[ys, xs]
-    if not (kept := is_mark[component]).any():
+    # Which way the writing lies is not yet known.
+    longer, shorter = np.maximum(widths, heights), np.minimum(widths, heights)
+    size = _size_px(shorter, areas * written)
+    speck = longer < size / 10
+    dash = (shorter < size / 6) & (longer > 4 * size)
+    frame = (shorter > 12 * size) | ((longer > 8 * size) & (longer > 18 * shorter))
+    written &= ~(speck | dash | frame)
+    if written.sum() > MOST_MARKS:
+        raise PictureError(f"The page has over {MOST_MARKS:,} separate marks, {A_PICTURE}")
+    if not (kept := written[component]).any():
         return None
-    renumbered = np.cumsum(is_mark, dtype=np.int32) - 1
-    return Ink(xs[kept] + left, ys[kept] + top, renumbered[component[kept]], heights[is_mark], size)
+    return Ink(xs[kept], ys[kept], (np.cumsum(written) - 1)[component[kept]], boxes[written, 2:])
 
 
-def _on_white(grey: Pixels) -> Pixels:
-    """Divides out tinted paper, shadows and wide scanner borders."""
-    step = max(1, max(grey.shape) // BACKGROUND_CELLS)
-    small = np.ascontiguousarray(grey[::step, ::step])
-    standing_out = np.subtract(small, cv2.medianBlur(small, 9), dtype=np.int16)
-    if np.median(small) < 128 and np.sum(standing_out > FAINTEST_INK) > 3 * np.sum(standing_out < -FAINTEST_INK):
-        grey, small = ~grey, ~small  # light ink on a dark ground, as a tablet's dark theme exports it
-    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-    if paper.min() >= 255 - FAINTEST_INK / 2:
-        return grey
-    paper = cv2.resize(
-        cv2.dilate(paper, np.ones((3, 3), np.uint8)), grey.shape[::-1], interpolation=cv2.INTER_LINEAR_EXACT
-    )
-    # The offset turns a border that is black all through into paper, not into noise.
-    return np.asarray(cv2.divide(cv2.add(grey, 24), cv2.add(paper, 24), scale=255))
+def _size_px(heights: Numbers, areas: Numbers) -> float:
+    """Weighted towards the larger pieces, since a faint pen breaks its strokes into many small ones."""
+    return max(weighted_quantile(heights, areas**0.7 * (heights >= SMALLEST_WRITING_PX)), SMALLEST_WRITING_PX)
 
 
-def _thresholded(grey: Pixels) -> Pixels:
+def _sample(paper: Paper) -> Pixels:
+    return np.ascontiguousarray(paper.grey[::EVERY_PIXEL, ::EVERY_PIXEL])
+
+
+def _ink_level(sample: Pixels, white: float) -> float:
     """Otsu's threshold, held below the paper's own noise, which it would split on a nearly empty page."""
-    sample = np.ascontiguousarray(grey[::3, ::3])
     otsu, _ = cv2.threshold(sample, 0, 1, cv2.THRESH_OTSU)
-    level = min(otsu or 127, float(np.median(sample[::4, ::4])) - FAINTEST_INK)
-    return np.asarray(cv2.threshold(grey, level, 1, cv2.THRESH_BINARY_INV)[1])
-
-
-def _weighted_median(values: NDArray[np.int32], weights: NDArray[np.float64]) -> float:
-    order = np.argsort(values)
-    cumulative = np.cumsum(weights[order])
-    return float(values[order][np.searchsorted(cumulative, cumulative[-1] / 2)])
+    if otsu > white - FAINTEST_INK and np.count_nonzero(sample < white - FAINTEST_INK) > FEWEST_FAINT_PIXELS:
+        # Writing that only just shows would break up at the usual level, so on quiet paper it is followed further.
+        noise = white - float(np.percentile(sample.ravel()[::7], 16))
+        return min(otsu, white - float(np.clip(6 * noise, FAINTEST_INK * 0.55, FAINTEST_INK)))
+    return min(otsu or 127, white - FAINTEST_INK)

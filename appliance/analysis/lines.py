@@ -4,15 +4,15 @@ The paper projects whole rows, which merges lines that slope or curve. Here the 
 window that slides across the page, and a line is a peak followed from one window to the next.
 """
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from appliance.analysis.centre import centre_curve
+from appliance.analysis.geometry import Axes, Flags, Floats, Indices, sharpest_angle
 from appliance.analysis.ink import Ink
-from appliance.analysis.results import Box
-from drivers.page import Pixels, Points
+from appliance.analysis.line_ink import LineInk
+from drivers.page import Points
 
 # Lengths are in line pitches.
 ROWS_PER_PITCH = 24
@@ -21,58 +21,48 @@ WINDOW_ACROSS, WINDOW_DOWN = 0.9, 0.11
 CLOSEST_LINES = 0.45
 FARTHEST_INK = 0.7
 CORE = 0.1
-WEAKEST_PEAK = 0.2
-SLOPES = np.tan(np.radians(np.arange(-12, 12.1, 0.5)))
+WEAKEST_PEAK = 0.14
+GREATEST_SKEW_DEGREES = 30
 # In units of `Ink.size_px`.
-PITCH_RANGE = (1.0, 9.0)
+PITCH_RANGE = (0.7, 9.0)
 USUAL_PITCH = 3.0
 CORE_INK = 0.08
-
-
-@dataclass(frozen=True, eq=False)
-class LineInk:
-    """One line's own ink, and the row of its centre in each column, both relative to `box`."""
-
-    box: Box
-    mask: Pixels
-    centre: Points
+FARTHEST_DOT = 2.5
 
 
 def find_lines(ink: Ink) -> list[LineInk]:
-    """Top to bottom."""
-    slope = _page_slope(ink)
-    levelled = ink.ys - slope * ink.xs
-    pitch_px = _pitch_px(levelled, ink.size_px)
-    row_px, column_px = pitch_px / ROWS_PER_PITCH, pitch_px / COLUMNS_PER_PITCH
-    top = levelled.min() - pitch_px / 2
-    rows, columns = ((levelled - top) / row_px).astype(np.intp), (ink.xs / column_px).astype(np.intp)
+    """First to last."""
+    axes = _writing_axes(ink)
+    along, down = axes.from_page(ink.xs, ink.ys)
+    pitch_px = _pitch_px(down, ink.size_px)
+    rows = ((down - down.min()) * (ROWS_PER_PITCH / pitch_px)).astype(np.intp) + ROWS_PER_PITCH // 2
+    columns = ((along - along.min()) * (COLUMNS_PER_PITCH / pitch_px)).astype(np.intp)
     shape = (int(rows.max()) + ROWS_PER_PITCH // 2, int(columns.max()) + 1)
     cells = rows * shape[1] + columns
     density = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
     tracks = _tracks(density)
     nearest, distance = _nearest_track(tracks, shape)
     distance = distance.ravel()[cells]
-    owner = _owners(ink, nearest.ravel()[cells], distance, len(tracks))
-    order = np.argsort(owner, kind="stable")
+    owner = _owners(ink, nearest.ravel()[cells], distance, len(tracks), pitch_px)
+    order = np.argsort(owner.astype(np.int16), kind="stable")
     groups = np.split(order, np.searchsorted(owner[order], np.arange(len(tracks) + 1)))[1:-1]
+    groups = [_without_strays(ink, group, along[group], distance[group] * pitch_px) for group in groups]
     return [
-        _line(ink.xs[group], ink.ys[group], distance[group] < 2 * CORE, slope, ink.size_px)
+        _line(ink, group, axes, along[group], down[group], distance[group] < 2 * CORE)
         for group in groups
-        if _is_writing(ink, group)
+        if _is_writing(ink, group, along[group])
     ]
 
 
-def _page_slope(ink: Ink) -> float:
-    """The slope at which the row projection is sharpest."""
-    if np.ptp(ink.xs) < 6 * ink.size_px:
-        return 0.0
-    step, row_px = len(ink.xs) // 4000 + 1, ink.size_px / 4
-    rows = (ink.ys[::step] - SLOPES[:, None] * ink.xs[::step]) / row_px
-    rows = (rows - rows.min()).astype(np.intp)
-    return float(SLOPES[np.argmax([np.square(np.bincount(row)).sum() for row in rows])])
+def _writing_axes(ink: Ink) -> Axes:
+    step, turn_degrees = len(ink.xs) // 5000 + 1, ink.turn_degrees
+    along, down = Axes(turn_degrees).from_page(ink.xs[::step], ink.ys[::step])
+    if np.ptp(along) < 6 * ink.size_px:
+        return Axes(turn_degrees)
+    return Axes(turn_degrees + sharpest_angle(along, down, ink.size_px / 3, GREATEST_SKEW_DEGREES, 1))
 
 
-def _pitch_px(levelled: Points, size_px: float) -> float:
+def _pitch_px(levelled: Floats, size_px: float) -> float:
     """The distance from line to line: the first strong repeat in the row projection."""
     row_px = size_px / 8
     projection = np.bincount(((levelled - levelled.min()) / row_px).astype(np.intp)).astype(float)
@@ -137,47 +127,38 @@ def _nearest_track(tracks: list[Points], shape: tuple[int, int]) -> tuple[NDArra
     return nearest, distance
 
 
-def _owners(ink: Ink, nearest: NDArray[np.int32], distance: Points, lines: int) -> NDArray[np.int32]:
+def _owners(ink: Ink, nearest: NDArray[np.int32], distance: Points, lines: int, pitch_px: float) -> NDArray[np.int32]:
     """Each pixel's line, or -1. A component goes whole to one line unless it is part of the body of two."""
     components = len(ink.component_heights)
     pairs = ink.component.astype(np.intp) * lines + nearest
     votes = np.bincount(pairs, np.maximum(FARTHEST_INK - distance, 0) ** 3, components * lines).reshape(-1, lines)
     in_core = np.bincount(pairs[distance < CORE], minlength=components * lines).reshape(-1, lines)
-    shared = (in_core > CORE_INK * ink.size_px**2).sum(axis=1) > 1
+    shared = (in_core > CORE_INK * min(ink.size_px, pitch_px / 2) ** 2).sum(axis=1) > 1
     whole = np.where(votes.any(axis=1), votes.argmax(axis=1), -1).astype(np.int32)
     return np.where(shared[ink.component] & (distance < FARTHEST_INK), nearest, whole[ink.component])
 
 
-def _is_writing(ink: Ink, group: NDArray[np.intp]) -> bool:
+def _without_strays(ink: Ink, group: Indices, along: Floats, distance_px: Floats) -> Indices:
+    """A small mark belongs to a line only beside its letters, as a dot or a comma does."""
+    tall = ink.component_heights[ink.component[group]] >= ink.size_px / 3
+    if not tall.any():
+        return group
+    reach = FARTHEST_DOT * ink.size_px
+    beside = (along > along[tall].min() - reach) & (along < along[tall].max() + reach) & (distance_px < reach)
+    return np.compress(tall | beside, group)
+
+
+def _is_writing(ink: Ink, group: Indices, along: Floats) -> bool:
     """A row of dots, or a lone blot, is not a line."""
-    if not len(group) or ink.component_heights[ink.component[group]].max() < ink.size_px / 2:
+    if not len(group) or ink.component_heights[ink.component[group]].max() < ink.size_px / 3:
         return False
-    return int(np.count_nonzero(np.bincount(ink.xs[group]))) > ink.size_px or len(group) > len(ink.xs) / 2
+    inked = np.count_nonzero(np.bincount((along - along.min()).astype(np.intp)))
+    return int(inked) > ink.size_px or len(group) > len(ink.xs) / 2
 
 
-def _line(
-    xs: NDArray[np.int32], ys: NDArray[np.int32], near: NDArray[np.bool_], slope: float, size_px: float
-) -> LineInk:
-    box = Box(int(xs.min()), int(ys.min()), int(np.ptp(xs)) + 1, int(np.ptp(ys)) + 1)
-    xs, ys = xs - box.x, ys - box.y
-    mask = np.zeros((box.h, box.w), np.uint8)
-    mask[ys, xs] = 255
-    if near.any():
-        xs, ys = xs[near], ys[near]
-    # A short line cannot show a slope of its own, nor a middling one a curve.
-    degree = min(3, int(np.ptp(xs) / size_px / 10))
-    columns = np.arange(box.w)
-    return LineInk(box, mask, _centre(xs, ys - slope * xs, box.w, degree) + slope * columns)
-
-
-def _centre(xs: NDArray[np.int32], rows: Points, width: int, degree: int) -> Points:
-    """A polynomial through the ink, fitted again without the ascenders and descenders that pull on it."""
-    terms = np.vander(np.linspace(-1, 1, width), degree + 1)
-    counted = np.ones(len(xs))
-    for _ in range(3):
-        ink, sums = np.bincount(xs, counted, width), np.bincount(xs, counted * rows, width)
-        centre: Points = terms @ np.linalg.lstsq(terms.T * ink @ terms, terms.T @ sums, rcond=None)[0]
-        squared = np.square(rows - centre[xs])
-        # An evenly inked band reaches the square root of 3 standard deviations from its centre.
-        counted = (squared <= 3.5 * np.average(squared, weights=counted)).astype(float)
-    return centre
+def _line(ink: Ink, group: Indices, axes: Axes, along: Floats, down: Floats, near: Flags) -> LineInk:
+    start = float(along.min())
+    along = along - start
+    centre = centre_curve(along, down, near, ink.size_px)
+    below = down - centre[(along + 0.5).astype(np.intp)]
+    return LineInk(ink.xs[group], ink.ys[group], ink.component[group], along, below, axes, start, centre)

@@ -1,17 +1,25 @@
 """The one pipeline: the command line, the daemon and training all call `analyse`."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from statistics import median
 
-from appliance.analysis.characters import read_pieces
-from appliance.analysis.ink import find_ink
-from appliance.analysis.lines import find_lines
-from appliance.analysis.measures import samples_px, summarise
-from appliance.analysis.results import Analysis, Line, Style
-from appliance.analysis.style import judge_style
+from appliance.analysis import baselines, word_measures
+from appliance.analysis.geometry import Flags
+from appliance.analysis.joins import Joins, count_joins, isolated
+from appliance.analysis.letters import Letters, find_letters
+from appliance.analysis.measures import Taken, traced_measures
+from appliance.analysis.occurrences import Occurrence, commonest_letters, size_samples
+from appliance.analysis.paper import Paper, cleaned
+from appliance.analysis.pen import pen_samples
+from appliance.analysis.results import Analysis, Character, Line, Match, Style
+from appliance.analysis.stroke_width import stroke_width_samples
+from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, judge_style
 from appliance.analysis.templates import Template, find_matches
-from appliance.analysis.words import find_words, gap_threshold_px
-from appliance.analysis.zones import find_zones
+from appliance.analysis.words import Words, find_words, gap_threshold_px, ink_runs
+from appliance.analysis.writing import Writing, find_writing
 from drivers.page import Page
 
 
@@ -21,22 +29,67 @@ class Corrections:
 
     word_gap_px: float | None = None
     templates: tuple[Template, ...] = ()
+    letters: str = ""  # to be found with no template
 
 
 def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
     corrections = corrections or Corrections()
-    height, width = page.grey.shape
-    ink = find_ink(page.grey)
-    if ink is None or not (inked_lines := find_lines(ink)):
-        return Analysis(width, height, page.px_per_mm, page.medium, None, (), (), (), {}, Style("undetermined"))
-    word_gap_px = corrections.word_gap_px or gap_threshold_px(inked_lines, ink.size_px)
-    lines = tuple(
-        Line(line.box, *find_zones(line), *find_words(line, word_gap_px, ink.size_px)) for line in inked_lines
-    )
-    pieces = read_pieces(inked_lines, median(line.zones.middle for line in lines))
-    matches = find_matches(inked_lines, ink.size_px, corrections.templates)
-    measures = summarise([(samples_px(lines, matches), page.px_per_mm or 1)], "mm" if page.px_per_mm else "px")
-    style = judge_style(pieces, sum(len(line.words) for line in lines))
+    writing = find_writing(paper := cleaned(page))
+    lines, word_gap_px = words_of(writing, corrections.word_gap_px)
+    letters, joins = [words.letters for words in lines], [count_joins(words) for words in lines]
+    found = find_matches(letters, writing.size_px, corrections.templates, corrections.letters)
+    strips = [reading.strip for reading in writing.readings]
     return Analysis(
-        width, height, page.px_per_mm, page.medium, word_gap_px, lines, pieces.isolated, matches, measures, style
+        width_px=page.grey.shape[1],
+        height_px=page.grey.shape[0],
+        px_per_mm=page.px_per_mm,
+        medium=page.medium,
+        word_gap_px=word_gap_px,
+        lines=tuple(map(_line, lines, joins)),
+        characters=tuple(each for words in lines for each in _characters(words.letters, isolated(words))),
+        matches=tuple(Match(each.box, each.letter, each.distance) for each in found),
+        measures=traced_measures(_samples(page, paper, writing, lines, found) if lines else (), page.px_per_mm),
+        style=judge_style(reduce(add, joins)) if lines else Style("undetermined"),
+        letters=tuple(each for line in letters for each in _characters(line, line.sure)),
+        content=writing.content,
+        turn_degrees=writing.turn_degrees,
+        skew_degrees=round(baselines.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
+        set_aside=writing.set_aside,
     )
+
+
+def words_of(writing: Writing, word_gap_px: float | None = None) -> tuple[list[Words], float | None]:
+    """Each line's words, and the gap threshold. One that the examiner has set decides alone."""
+    if not writing.readings:
+        return [], None
+    runs = [ink_runs(find_letters(reading)) for reading in writing.readings]
+    threshold_px = word_gap_px or gap_threshold_px(runs, median(each.strip.band.height for each in writing.readings))
+    return [find_words(line, threshold_px, by_width_alone=bool(word_gap_px)) for line in runs], threshold_px
+
+
+def _samples(
+    page: Page, paper: Paper, writing: Writing, lines: Sequence[Words], found: Sequence[Occurrence]
+) -> Iterator[Taken]:
+    strips = [reading.strip for reading in writing.readings]
+    yield from baselines.zone_samples(strips)
+    yield from baselines.course_samples(strips)
+    for words in lines:
+        yield from word_measures.spacing_samples(words)
+        yield from word_measures.slant_samples(words)
+        if paper.scanned:  # the width and margins of drawn strokes are the rasteriser's
+            yield from stroke_width_samples(words, paper)
+    if paper.scanned:
+        yield from baselines.margin_samples(strips, paper.sheet, writing.turn_degrees)
+    yield from pen_samples(page.pen, lines, page.grey.shape)
+    yield from size_samples(commonest_letters([words.letters for words in lines]), found)
+
+
+def _line(words: Words, joins: Joins) -> Line:
+    strip = words.letters.reading.strip
+    baseline = tuple((x, y) for x, y in baselines.baseline_of(strip).round(1).tolist())
+    gaps_px, style = tuple(words.gaps.round(1).tolist()), judge_style(joins, FEWEST_WORDS_IN_A_LINE)
+    return Line(strip.line.box, baselines.zones_of(strip), baseline, tuple(words.boxes), gaps_px, style)
+
+
+def _characters(letters: Letters, chosen: Flags) -> Iterator[Character]:
+    return (Character(box, text) for box, text, kept in zip(letters.boxes, letters.text, chosen, strict=True) if kept)

@@ -1,18 +1,25 @@
 """What the analysis returns. These are also the JSON that the command prints and the store keeps.
 
-Positions are in pixels of the page as displayed.
+Positions are in pixels of the page as displayed. A new field needs a default, so that stored results still open.
 """
 
+import cmath
 import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-Unit: TypeAlias = Literal["mm", "px", "middle zones"]
-StyleLabel: TypeAlias = Literal["cursive", "print", "undetermined"]
+Unit: TypeAlias = Literal["mm", "px", "middle zones", "mm/s", "px/s", "middle zones/s", "degrees", "ratio", "per word"]
+StyleLabel: TypeAlias = Literal["cursive", "mixed", "print", "undetermined"]
+Content: TypeAlias = Literal["handwriting", "blank", "printed", "mirrored", "unreadable"]
+SetAsideKind: TypeAlias = Literal["print", "mirrored", "unreadable"]
 
 
 class AnalysisError(ValueError):
     """A page that cannot be measured, or a box that cannot serve as a template. The message is for the user."""
+
+
+class PictureError(AnalysisError):
+    """Far more marks than writing makes."""
 
 
 class Box(NamedTuple):
@@ -26,6 +33,42 @@ class Box(NamedTuple):
         if not re.fullmatch(r"\s*\d{1,6}\s*(,\s*\d{1,6}\s*){3}", text):
             raise AnalysisError("A box is four whole numbers of pixels: X,Y,W,H.")
         return cls(*map(int, text.split(",")))
+
+    def shared_area(self, other: "Box") -> int:
+        across = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
+        down = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
+        return max(across, 0) * max(down, 0)
+
+    def union(self, other: "Box") -> "Box":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Box(x, y, max(self.x + self.w, other.x + other.w) - x, max(self.y + self.h, other.y + other.h) - y)
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.shared_area(other)
+        return shared / (self.w * self.h + other.w * other.h - shared or 1)
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """Ink that is not measured."""
+
+    box: Box
+    kind: SetAsideKind
+
+
+@dataclass(frozen=True)
+class Style:
+    """`score` is `p_print` from 0 to 100; from 50 up, the label is `print`."""
+
+    label: StyleLabel
+    p_print: float | None = None
+    score: int | None = None
+    discreteness: float | None = None
+    loopiness: float | None = None
+    p_mixed: float | None = None
+    p_cursive: float | None = None
+    block_capitals: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,20 +84,24 @@ class Zones:
 class Line:
     box: Box
     zones: Zones
-    baseline: tuple[tuple[int, float], ...]
+    baseline: tuple[tuple[float, float], ...]
     words: tuple[Box, ...]
-    gaps_px: tuple[int, ...]
+    gaps_px: tuple[float, ...]
+    style: Style | None = None
 
-    def band(self, zone: str) -> list[tuple[int, float]]:
+    def band(self, zone: str) -> list[tuple[float, float]]:
         """The outline of the `upper`, `middle` or `lower` zone, along the baseline."""
         upper, middle, lower = self.zones.upper, self.zones.middle, self.zones.lower
         top, bottom = {"upper": (-middle - upper, -middle), "middle": (-middle, 0), "lower": (0, lower)}[zone]
-        return [(x, y + top) for x, y in self.baseline] + [(x, y + bottom) for x, y in reversed(self.baseline)]
+        points = [complex(*point) for point in self.baseline]
+        down = cmath.rect(1, cmath.phase(points[-1] - points[0])) * 1j
+        outline = [point + top * down for point in points] + [point + bottom * down for point in reversed(points)]
+        return [(point.real, point.imag) for point in outline]
 
 
 @dataclass(frozen=True)
 class Character:
-    """A piece of ink that stands alone and that the network reads as one character."""
+    """A letter or digit that the line network reads."""
 
     box: Box
     letter: str
@@ -62,11 +109,11 @@ class Character:
 
 @dataclass(frozen=True)
 class Match:
-    """An occurrence of a marked character; `distance` is from the template's embedding."""
+    """An occurrence of a character that was sought; `distance` is from its template's embedding, if it has one."""
 
     box: Box
     letter: str
-    distance: float
+    distance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -79,20 +126,17 @@ class Measure:
     unit: Unit
 
 
-def measure_title(name: str) -> str:
-    """`height_of_A` as "Height of A"."""
-    return name[0].upper() + name[1:].replace("_", " ", 2)
+@dataclass(frozen=True)
+class Sample:
+    """One value, in its measure's unit, and the ink that it was taken from."""
+
+    value: float
+    box: Box
 
 
 @dataclass(frozen=True)
-class Style:
-    """`score` runs from 0 (cursive) to 100 (print), with the threshold at 50."""
-
-    label: StyleLabel
-    p_print: float | None = None
-    score: int | None = None
-    discreteness: float | None = None
-    loopiness: float | None = None
+class TracedMeasure(Measure):
+    samples: tuple[Sample, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,8 +149,13 @@ class Analysis:
     lines: tuple[Line, ...]
     characters: tuple[Character, ...]
     matches: tuple[Match, ...]
-    measures: dict[str, Measure]
+    measures: dict[str, TracedMeasure]
     style: Style
+    letters: tuple[Character, ...] = ()
+    content: Content = "handwriting"
+    turn_degrees: int = 0
+    skew_degrees: float = 0
+    set_aside: tuple[SetAside, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,37 @@
 """Finds the other occurrences of a character that the examiner has marked (Breci et al., section 3.3).
 
-A window slides along each line. The network embeds the template and the ink in each window, and a character is
-found where enough windows in a row lie close to the template.
+The character network embeds the template and each candidate. If the line network reads the marked ink as a letter,
+the candidates are that letter's other occurrences. For anything else, a window slides along each line.
 """
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, takewhile
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from appliance.analysis.geometry import Flags, Floats, Indices
 from appliance.analysis.glyphs import to_cell
-from appliance.analysis.ink import find_ink
-from appliance.analysis.lines import LineInk, find_lines
-from appliance.analysis.network import shipped_network
-from appliance.analysis.results import AnalysisError, Box, Match
+from appliance.analysis.letters import Letters, find_letters
+from appliance.analysis.line_ink import LineInk
+from appliance.analysis.network import character_network
+from appliance.analysis.occurrences import Occurrence, occurrence, read_as
+from appliance.analysis.paper import cleaned
+from appliance.analysis.results import AnalysisError, Box
+from appliance.analysis.writing import find_writing
 from drivers.page import Page, Pixels
 from models import CHARACTERS
 
 # Set for precision over recall, since a false match spoils a measure and a missed one does not.
 CLOSE_DISTANCE = 0.65
+CLOSE_DISTANCE_IF_READ = 1.0
 WINDOWS_IN_A_ROW = 5
 # A step is a pixel for a usual letter at 300 dpi, and the same share of the letter at any other size.
 STEPS_PER_WINDOW = 36
+# The marked ink is a letter that was read if they have this share of their pixels in common.
+SAME_INK = 0.55
 # In units of the template's own size.
 WINDOW_WIDTH = 1.1
 HEADROOM = 0.5
@@ -40,68 +46,99 @@ class Template:
     """Lengths are in units of its page's `Ink.size_px`, so that it can be sought on pages of any resolution."""
 
     letter: str
-    cell: Pixels
+    is_read: bool
+    embedding: Floats
     width: float
     height: float
     top_below_centre: float
 
 
 def cut_template(page: Page, box: Box, letter: str | None = None) -> Template:
-    """With no `letter`, the network's reading names it."""
+    """With no `letter`, the networks' reading names it."""
     height, width = page.grey.shape
     if box.x + box.w / 2 > width or box.y + box.h / 2 > height:
         raise AnalysisError(f"The box lies outside the page, which is {width} by {height} pixels.")
-    ink = find_ink(page.grey)
-    lines = find_lines(ink) if ink else []
-    line = max(lines, key=lambda line: np.count_nonzero(_crop(line, box)[0]), default=None)
-    if ink is None or line is None or not (glyph := _glyph(line, box)):
+    writing = find_writing(cleaned(page))
+    reading = max(writing.readings, key=lambda each: _inside(each.strip.line, box).sum(), default=None)
+    if reading is None or not (inside := _inside(line := reading.strip.line, box)).any():
         raise AnalysisError("There is no writing in the box. Draw it round one character.")
-    pixels, (x, y, w, h) = glyph
-    if not TEMPLATE_SIZES[0] <= max(w, h) / ink.size_px <= TEMPLATE_SIZES[1]:
+    pixels = _without_intruders(line, np.flatnonzero(inside))
+    top, height_px, width_px = _extent(line, pixels)
+    if not TEMPLATE_SIZES[0] <= max(width_px, height_px) / writing.size_px <= TEMPLATE_SIZES[1]:
         raise AnalysisError("The ink in the box is too small or too large. Draw the box round one character.")
-    cell = to_cell(pixels)
-    letter = letter or CHARACTERS[shipped_network().read([cell]).logits[0, : len(CHARACTERS)].argmax()]
-    centre = line.box.y + float(line.centre[x + w // 2 - line.box.x])
-    return Template(letter, cell, w / ink.size_px, h / ink.size_px, (y - centre) / ink.size_px)
+    cell, read = _cell(line, pixels), _read_as(find_letters(reading), pixels)
+    letter = letter or read or CHARACTERS[character_network().run([cell])["logits"][0, : len(CHARACTERS)].argmax()]
+    sizes = (px / writing.size_px for px in (width_px, height_px, top))
+    return Template(letter, letter == read, _embedding(cell), *sizes)
 
 
-def find_matches(lines: Sequence[LineInk], size_px: float, templates: Sequence[Template]) -> tuple[Match, ...]:
-    """Several templates of one letter pool their matches."""
-    candidates = []
-    for template in templates:
-        embedding = shipped_network().read([template.cell]).embeddings[0]
-        candidates += [match for line in lines for match in _search_line(line, size_px, template, embedding)]
-    kept: list[Match] = []
-    for match in sorted(candidates, key=lambda match: match.distance):
-        if not any(_same_ink(match.box, other.box) for other in kept):
+def find_matches(
+    lines: Sequence[Letters], size_px: float, templates: Sequence[Template], letters: str
+) -> list[Occurrence]:
+    """Several templates of one letter pool their matches. `letters` are found as the line network reads them."""
+    candidates = [
+        match
+        for template in templates
+        for line in lines
+        for match in (
+            _among_read(line, template) if template.is_read else _slide(line.reading.strip.line, size_px, template)
+        )
+    ]
+    kept: list[Occurrence] = []
+    for match in sorted(candidates, key=lambda match: match.distance or 0):
+        if not any(map(match.is_same_ink, kept)):
             kept.append(match)
-    return tuple(sorted(kept, key=lambda match: (match.letter, match.box)))
+    kept += [each for each in read_as(lines, letters) if not any(map(each.is_same_ink, kept))]
+    return sorted(kept, key=lambda match: (match.letter, match.box))
 
 
-def _search_line(line: LineInk, size_px: float, template: Template, embedding: NDArray[np.float32]) -> Iterator[Match]:
+def _read_as(letters: Letters, pixels: Indices) -> str | None:
+    marked, whole = (
+        np.bincount(owner + 1, minlength=len(letters.text) + 1)[1:] for owner in (letters.owner[pixels], letters.owner)
+    )
+    same = np.flatnonzero(marked > SAME_INK * (marked.sum() + whole - marked))
+    return letters.text[same[0]] if len(same) and letters.sure[same[0]] else None
+
+
+def _among_read(letters: Letters, template: Template) -> Iterator[Occurrence]:
+    """A letter that is written in another form lies far from the template, and is left out."""
+    for index, letter in enumerate(letters.text):
+        if letter == template.letter and letters.sure[index]:
+            distance = _distance(letters.reading.strip.line, np.flatnonzero(letters.owner == index), template)
+            if distance < CLOSE_DISTANCE_IF_READ:
+                yield replace(occurrence(letters, index), distance=distance)
+
+
+def _slide(line: LineInk, size_px: float, template: Template) -> Iterator[Occurrence]:
     height = template.height * size_px
     # A thin letter still needs room to stay whole in several windows.
     width = max(WINDOW_WIDTH * template.width * size_px, height / 3)
     narrow = template.width * size_px - height / 4  # a post's width is only its slant and its pen
-    step = max(1.0, width / STEPS_PER_WINDOW)
+    step, roof = max(1.0, width / STEPS_PER_WINDOW), template.top_below_centre * size_px - HEADROOM * height
+    floor = roof + (1 + 2 * HEADROOM) * height
+    order = np.flatnonzero((line.below > roof) & (line.below < floor))
+    order = order[np.argsort(line.along[order])]
+    along = line.along[order]
 
     @functools.cache
-    def match_at(position: int) -> Match | None:
-        middle = round(position * step)
-        top = line.box.y + line.centre[np.clip(middle, 0, line.box.w - 1)] + template.top_below_centre * size_px
-        left, top = line.box.x + middle - width / 2, top - HEADROOM * height
-        window = Box(round(left), round(top), round(width), round((1 + 2 * HEADROOM) * height))
-        if not (glyph := _glyph(line, window)):
+    def match_at(position: int) -> Occurrence | None:
+        first, last = np.searchsorted(along, [position * step - width / 2, position * step + width / 2])
+        if last - first < LOWEST_MATCH * height:
             return None
-        pixels, box = glyph
-        too_small = box.h < LOWEST_MATCH * height or box.w < NARROWEST_MATCH * narrow
-        if too_small or box.y == window.y or box.y + box.h == window.y + window.h:  # or part of a taller letter
+        top, high, wide = _extent(line, pixels := _without_intruders(line, order[first:last]))
+        if high < LOWEST_MATCH * height or wide < NARROWEST_MATCH * narrow:
             return None
-        distance = float(np.linalg.norm(shipped_network().read([to_cell(pixels)]).embeddings[0] - embedding))
-        return Match(box, template.letter, round(distance, 3)) if distance < CLOSE_DISTANCE else None
+        if top < roof + 1 or top + high > floor:  # part of a taller letter
+            return None
+        distance = _distance(line, pixels, template)
+        return (
+            Occurrence(line.box_of(pixels), template.letter, high, wide, distance)
+            if distance < CLOSE_DISTANCE
+            else None
+        )
 
     # Every long enough run passes through one of these positions, so the rest need no trying.
-    for position in range(0, int(line.box.w / step) + WINDOWS_IN_A_ROW, WINDOWS_IN_A_ROW):
+    for position in range(0, int(line.length / step) + WINDOWS_IN_A_ROW, WINDOWS_IN_A_ROW):
         if not match_at(position):
             continue
         before, after = (
@@ -109,31 +146,38 @@ def _search_line(line: LineInk, size_px: float, template: Template, embedding: N
         )
         run = [match for match in (*before, *after) if match]
         if len(run) >= WINDOWS_IN_A_ROW:
-            yield min(run, key=lambda match: match.distance)
+            yield min(run, key=lambda match: match.distance or 0)
 
 
-def _crop(line: LineInk, box: Box) -> tuple[Pixels, int, int]:
-    """The line's ink within a box, and the page position of that crop."""
-    left, top = max(box.x - line.box.x, 0), max(box.y - line.box.y, 0)
-    right, bottom = max(box.x + box.w - line.box.x, 0), max(box.y + box.h - line.box.y, 0)
-    return line.mask[top:bottom, left:right], line.box.x + left, line.box.y + top
+def _inside(line: LineInk, box: Box) -> Flags:
+    return (line.xs >= box.x) & (line.xs < box.x + box.w) & (line.ys >= box.y) & (line.ys < box.y + box.h)
 
 
-def _glyph(line: LineInk, window: Box) -> tuple[Pixels, Box] | None:
-    """The character in a window and its own box, less the bits of its neighbours that reach in from the edges."""
-    ink, left, top = _crop(line, window)
-    if not ink.any():
-        return None
-    pieces, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    if pieces > 2:
-        x, y, w, h, area = np.asarray(stats, np.int32)[1:].T
-        cut = (left + x == window.x) | (left + x + w == window.x + window.w)
-        cut |= (top + y == window.y) | (top + y + h == window.y + window.h)
-        ink = np.append(0, 255 * (~cut | (area > area.max() / 2))).astype(np.uint8)[np.asarray(labels, np.int32)]
-    box = Box(*cv2.boundingRect(ink))
-    return ink[box.y : box.y + box.h, box.x : box.x + box.w], box._replace(x=left + box.x, y=top + box.y)
+def _without_intruders(line: LineInk, pixels: Indices) -> Indices:
+    """Leaves out the bits of neighbours that reach into a window: small parts of pieces that lie mostly outside it."""
+    piece = line.pieces[0][pixels]
+    inside = np.bincount(piece, minlength=len(line.piece_areas))
+    return np.compress(((inside == line.piece_areas) | (inside > inside.max() / 2))[piece], pixels)
 
 
-def _same_ink(a: Box, b: Box) -> bool:
-    across, down = min(a.x + a.w, b.x + b.w) - max(a.x, b.x), min(a.y + a.h, b.y + b.h) - max(a.y, b.y)
-    return across > min(a.w, b.w) / 2 and down > min(a.h, b.h) / 2
+def _extent(line: LineInk, pixels: Indices) -> tuple[float, float, float]:
+    """The top, height and width, on the line's axes."""
+    below = line.below[pixels]
+    return float(below.min()), float(np.ptp(below)) + 1, float(np.ptp(line.along[pixels])) + 1
+
+
+def _cell(line: LineInk, pixels: Indices) -> Pixels:
+    xs, ys = (np.rint(axis[pixels] - axis[pixels].min()).astype(np.intp) for axis in (line.along, line.below))
+    ink = np.zeros((ys.max() + 1, xs.max() + 1), np.uint8)
+    ink[ys, xs] = 255
+    # Turning pixels one by one leaves pinholes.
+    return to_cell(np.asarray(cv2.max(ink, cv2.medianBlur(ink, 3))))
+
+
+def _embedding(cell: Pixels) -> Floats:
+    embedding = character_network().run([cell])["embedding"][0]
+    return np.asarray(embedding / max(float(np.linalg.norm(embedding)), 1e-6))
+
+
+def _distance(line: LineInk, pixels: Indices, template: Template) -> float:
+    return round(float(np.linalg.norm(_embedding(_cell(line, pixels)) - template.embedding)), 3)

@@ -1,40 +1,90 @@
 """Words, as the runs of ink between wide gaps in a line's column projection (Breci et al., section 3.2)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from appliance.analysis.lines import LineInk
+from appliance.analysis.geometry import Flags, Floats, Indices, boxes_of, extents
+from appliance.analysis.letters import Letters
 from appliance.analysis.results import Box
+from models import CHARACTERS, SYMBOLS
 
-# In units of `Ink.size_px`.
-THRESHOLD_RANGE = (0.25, 1.3)
-WIDEST_COUNTED_GAP = 2.0
-SMALLEST_WORD = 0.3
+# In middle zones.
+THRESHOLD_RANGE = (0.4, 2.2)
+WIDEST_COUNTED_GAP = 3.5
+PROJECTED_BAND = 1.2
+SMALLEST_WORD = 0.45
 
-THRESHOLD_OF_WORD_GAP = 0.55
-
-
-def _ink_runs(line: LineInk) -> NDArray[np.intp]:
-    """The first and the after-last column of each run of inked columns."""
-    inked = np.concatenate([[False], line.mask.any(axis=0), [False]])
-    return np.flatnonzero(inked[1:] != inked[:-1]).reshape(-1, 2)
+THRESHOLD_OF_WORD_GAP = 0.6
+# A gap's width against the threshold is weighed with the network's odds of a space there.
+WIDTH_WEIGHT, MOST_ODDS = 3.5, 5.0
 
 
-def _gaps(runs: NDArray[np.intp]) -> NDArray[np.intp]:
-    return runs[1:, 0] - runs[:-1, 1]
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """A line's runs of inked columns, with the slant taken out. `run` gives each pixel's."""
+
+    letters: Letters
+    firsts_px: Floats
+    lasts_px: Floats
+    run: Indices
+
+    @property
+    def gaps_px(self) -> Floats:
+        return self.firsts_px[1:] - self.lasts_px[:-1] - 1
 
 
-def gap_threshold_px(lines: Sequence[LineInk], size_px: float) -> float:
+@dataclass(frozen=True, eq=False)
+class Words:
+    """`word` gives each pixel's word, or -1 for punctuation. `gaps` holds the gap before each word but the first."""
+
+    letters: Letters
+    word: Indices
+    firsts_px: Floats
+    gaps: Floats
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        line = self.letters.reading.strip.line
+        return boxes_of(line.xs, line.ys, self.word, len(self.firsts_px))
+
+    @cached_property
+    def pairs(self) -> Flags:
+        """For each letter but the last, whether the next follows it in the same word."""
+        is_letter = np.array([symbol.isalpha() for symbol in self.letters.text], bool)
+        return np.asarray(is_letter[:-1] & is_letter[1:] & (np.diff(self.word_at(self.letters.middles_px)) == 0))
+
+    def word_at(self, upright_px: Floats) -> Indices:
+        return np.maximum(np.searchsorted(self.firsts_px, upright_px, "right") - 1, 0)
+
+
+def ink_runs(letters: Letters) -> Runs:
+    """Only the middle of the line is projected, since a t-bar or a descender often overhangs the next word."""
+    strip = letters.reading.strip
+    piece, pieces = strip.line.pieces
+    in_band = np.abs(strip.line.below - strip.band.centre) < PROJECTED_BAND * strip.band.height
+    counted = in_band & (letters.owner >= 0)
+    counted = counted if counted.any() else np.ones(len(piece), bool)
+    first, last = extents(strip.upright[counted], piece[counted], pieces)
+    order = np.argsort(first)[: np.isfinite(first).sum()]
+    reached = np.maximum.accumulate(last[order])
+    starts = np.flatnonzero(np.append(True, first[order][1:] > reached[:-1] + 1.5))
+    firsts, lasts = first[order][starts], reached[np.append(starts[1:], len(order)) - 1]
+    middles = np.bincount(piece, strip.upright) / strip.line.piece_areas
+    middles[order] = first[order]
+    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, middles)[piece])
+
+
+def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
     """The width that best parts the page's gaps into two groups (Otsu's criterion): between letters, between words."""
-    gaps = np.sort(np.concatenate([_gaps(_ink_runs(line)) for line in lines]))
-    low, high = (bound * size_px for bound in THRESHOLD_RANGE)
+    gaps = np.sort(np.concatenate([line.gaps_px for line in lines]))
+    low, high = (bound * middle_px for bound in THRESHOLD_RANGE)
     if len(gaps) < 2:
-        return round((low + high) / 2, 1)
+        return round(middle_px, 1)
     # Word gaps vary far more than letter gaps do; square roots give the two groups a like spread.
-    values = np.sqrt(np.minimum(gaps, WIDEST_COUNTED_GAP * size_px))
+    values = np.sqrt(np.minimum(gaps, WIDEST_COUNTED_GAP * middle_px))
     narrow = np.arange(1, len(gaps))
     wide, sums = len(gaps) - narrow, np.cumsum(values)[:-1]
     split = int(np.argmax(narrow * wide * ((values.sum() - sums) / wide - sums / narrow) ** 2))
@@ -43,17 +93,41 @@ def gap_threshold_px(lines: Sequence[LineInk], size_px: float) -> float:
     return round(float(np.clip(threshold, low, high)), 1)
 
 
-def find_words(line: LineInk, threshold_px: float, size_px: float) -> tuple[tuple[Box, ...], tuple[int, ...]]:
-    """The words' boxes and the gaps between them. A dot, comma or quotation mark on its own is not a word."""
-    runs = _ink_runs(line)
-    spaces = _gaps(runs)
-    wide = np.flatnonzero(spaces > threshold_px)
-    words, gaps = list[Box](), list[int]()
-    for group, gap in zip(np.split(runs, wide + 1), [0, *spaces[wide]], strict=True):
-        x, y, w, h = cv2.boundingRect(line.mask[:, group[0, 0] : group[-1, 1]])
-        crosses_centre = y <= line.centre[group[0, 0] + x + w // 2] <= y + h
-        if h >= SMALLEST_WORD * size_px and (crosses_centre or w > size_px / 2):
-            if words:
-                gaps.append(int(gap))
-            words.append(Box(line.box.x + int(group[0, 0]) + x, line.box.y + y, w, h))
-    return tuple(words), tuple(gaps)
+def find_words(runs: Runs, threshold_px: float, by_width_alone: bool) -> Words:
+    """Punctuation is no word, nor part of a word's box."""
+    strip, gaps = runs.letters.reading.strip, runs.gaps_px
+    parts = (
+        gaps > threshold_px if by_width_alone else _space_odds(runs) + WIDTH_WEIGHT * np.log(gaps / threshold_px) > 0
+    )
+    group = np.append(0, np.cumsum(parts))[runs.run]
+    starts = np.flatnonzero(np.append(True, parts))
+    written = ~_punctuation(runs.letters)
+    top, foot = extents(strip.line.below[written], group[written], len(starts))
+    has_letter = np.bincount(group[written & (runs.letters.owner >= 0)], minlength=len(starts)) > 0
+    is_word = (foot - top >= SMALLEST_WORD * strip.band.height) & (has_letter | (not runs.letters.text))
+    word = np.where(written & is_word[group], (np.cumsum(is_word) - 1)[group], -1)
+    return Words(runs.letters, word, runs.firsts_px[starts[is_word]], gaps[starts[is_word][1:] - 1])
+
+
+def _space_odds(runs: Runs) -> Floats:
+    """For each gap. A space is read near the gap, not always in it, so each frame goes to the gap that suits it."""
+    reading = runs.letters.reading
+    if not len(runs.gaps_px):
+        return np.zeros(0)
+    places = reading.to_px(np.arange(len(reading.symbols)) + 0.5)[:, None]
+    away = np.maximum(runs.lasts_px[:-1] - places, places - runs.firsts_px[1:]).clip(0)
+    nearest = (away - runs.gaps_px / 2).argmin(axis=1)
+    near = away[np.arange(len(away)), nearest] < 6 * reading.strip.column_px
+    no_space = np.log1p(-reading.symbols[near, SYMBOLS.index(" ")].clip(1e-6, 1 - 1e-6))
+    no_space = np.bincount(nearest[near], no_space, len(runs.gaps_px)) - 1e-6
+    return np.asarray(np.clip(np.log(np.expm1(-no_space)), -MOST_ODDS, MOST_ODDS))
+
+
+def _punctuation(letters: Letters) -> Flags:
+    """The pixels of the pieces that hold nothing but a sign."""
+    piece, pieces = letters.reading.strip.line.pieces
+    is_sign = np.array([symbol not in CHARACTERS for symbol in letters.text] + [False])
+    is_sign[:-1] &= letters.confidence > 0.7
+    slab = np.searchsorted(letters.cuts_px, np.bincount(piece, letters.reading.strip.upright) / np.bincount(piece))
+    lettered = np.bincount(piece[(letters.owner >= 0) & ~is_sign[letters.owner]], minlength=pieces) > 0
+    return np.asarray((is_sign[slab] & ~lettered)[piece])

@@ -1,6 +1,7 @@
 """The analysis queue: at most one job for each document."""
 
 from appliance.casework.store import Store
+from models import model_version
 
 # One crash may be bad luck, such as memory taken by another page; two are the file's doing.
 CRASHES_TO_FAIL = 2
@@ -12,16 +13,29 @@ def enqueue(store: Store, document_id: int) -> None:
     store.rows("UPDATE documents SET state = 'queued', error = NULL WHERE id = ?", document_id)
 
 
+def enqueue_outdated(store: Store) -> None:
+    """Results from other models are not comparable with new ones. Their runs stay."""
+    query = """SELECT DISTINCT p.document_id FROM pages p JOIN runs r ON r.id = run_id
+               JOIN documents d ON d.id = p.document_id
+               WHERE model_version != ? AND state = 'done' AND disposed_at IS NULL"""
+    with store.transaction():
+        for (document_id,) in store.rows(query, model_version()):
+            enqueue(store, document_id)
+
+
 def claim(store: Store, worker: str) -> int | None:
-    """Documents that have pages go first: an examiner is waiting for a correction to take effect."""
+    """First corrections, for which an examiner is waiting; then new documents; then what other models analysed."""
     if not store.value("SELECT 1 FROM jobs WHERE worker IS NULL"):  # an idle worker takes no write lock
         return None
     document_id: int | None = store.value(
         """UPDATE jobs SET worker = ? WHERE document_id = (
                SELECT document_id FROM jobs j WHERE worker IS NULL
-               ORDER BY EXISTS (SELECT 1 FROM pages p WHERE p.document_id = j.document_id) DESC, document_id LIMIT 1
+               ORDER BY ifnull((
+                   SELECT iif(model_version = ?, 0, 2) FROM pages p JOIN runs r ON r.id = run_id
+                   WHERE p.document_id = j.document_id
+               ), 1), document_id LIMIT 1
            ) RETURNING document_id""",
-        worker,
+        *(worker, model_version()),
     )
     return document_id
 

@@ -59,6 +59,8 @@ def record_comparison(store: Store, a_id: int, b_id: int) -> int:
     if store.value("SELECT count(*) FROM documents WHERE id IN (?, ?) AND state = 'done'", a_id, b_id) < 2:
         raise StoreError("Both documents must be analysed before they are compared.")
     a, b = current_analyses(store, a_id), current_analyses(store, b_id)
+    if any(run.model_version != model_version() for run in a + b):
+        raise StoreError("A document was analysed with other models. Restart Inkstand, and it is analysed again.")
     comparison = compare(*(feature_vector([run.result for run in side]) for side in (a, b)))
     with store.transaction():
         run_id = _add(store, comparison, None, None, [])

@@ -24,7 +24,9 @@ class Batch:
         self._corrections = Corrections()
         self.failed = False
 
-    def correct(self, first_file: str, marks: Sequence[str], word_gap_px: float | None = None) -> None:
+    def correct(
+        self, first_file: str, marks: Sequence[str], word_gap_px: float | None = None, letters: str = ""
+    ) -> None:
         """Each mark is `X,Y,W,H` or `LETTER=X,Y,W,H`, on the first page of the first file."""
         boxes = [(Box.parse(mark[2:]), mark[0]) if mark[1:2] == "=" else (Box.parse(mark), None) for mark in marks]
         try:
@@ -32,7 +34,7 @@ class Batch:
         except UnreadableFileError as error:
             self._report(first_file, error)
             sys.exit(1)
-        self._corrections = Corrections(word_gap_px, tuple(cut_template(page, *box) for box in boxes if page))
+        self._corrections = Corrections(word_gap_px, tuple(cut_template(page, *box) for box in boxes if page), letters)
 
     def analysed(self, files: Sequence[str]) -> Iterator[tuple[str, list[Analysis]]]:
         hidden = len(files) < 4 or not sys.stderr.isatty()

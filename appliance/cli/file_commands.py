@@ -27,7 +27,7 @@ overlay = click.option("--overlay", type=options.FOLDER, help="Write each page, 
 def analyse(
     files: tuple[str, ...], marks: tuple[str, ...], word_gap: float | None, overlay: Path | None, as_json: bool
 ) -> None:
-    """Measure each page, and flag it cursive or print."""
+    """Measure each page, and flag it cursive, mixed or print."""
     from appliance.cli.batch import Batch
 
     if word_gap is not None and not 0 < word_gap < math.inf:
@@ -42,18 +42,25 @@ def analyse(
 
 @click.command()
 @files
+@click.option("--letter", "letters", multiple=True, metavar="LETTERS", help="Find each of these letters or digits.")
 @boxes
 @overlay
 @options.as_json
-def find(files: tuple[str, ...], marks: tuple[str, ...], overlay: Path | None, as_json: bool) -> None:
-    """Find the occurrences of a marked character."""
+def find(
+    files: tuple[str, ...], letters: tuple[str, ...], marks: tuple[str, ...], overlay: Path | None, as_json: bool
+) -> None:
+    """Find letters, or the occurrences of a marked character."""
     from appliance.cli.batch import Batch
+    from models import CHARACTERS
 
-    if not marks:
-        raise click.UsageError("Mark a character with --box X,Y,W,H.")
+    if not (sought := "".join(letters)) and not marks:
+        raise click.UsageError("Name letters with --letter, or mark a character with --box X,Y,W,H.")
+    if unknown := "".join(sorted(set(sought) - set(CHARACTERS))):
+        cause = f"knows a to z, A to Z and 0 to 9, but not {unknown!r}. Mark any other character with --box."
+        raise click.BadParameter(cause, param_hint="--letter")
     batch = Batch(as_json, overlay)
     try:
-        batch.correct(files[0], marks)
+        batch.correct(files[0], marks, letters=sought)
     except AnalysisError as error:
         if as_json:  # the file itself was readable, so a script gets its page and the cause
             emit(True, [], {"file": files[0], "page": 1, "matches": [], "note": str(error)})

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.analysis.results import Analysis, Comparison, Measure, measure_title
+from appliance.analysis.results import Analysis, Comparison, Measure
+from appliance.analysis.wording import measure_title, remarks
 
 if TYPE_CHECKING:
     from appliance.casework.documents import Document
@@ -33,19 +34,23 @@ def _figures(measure: Measure | None) -> str:
     return f"{measure.mean:8.2f} {sd:<8} n={measure.count:<4}"
 
 
+def _row(name: str, *measures: Measure | None) -> str:
+    unit = next(measure.unit for measure in measures if measure)
+    return f"  {measure_title(name):<17} {' '.join(map(_figures, measures))} {unit}"
+
+
 def analysis_text(file: str, page: int, analysis: Analysis) -> list[str]:
     if not analysis.lines:
-        return [f"{file}, page {page}: no handwriting found"]
+        return [f"{file}, page {page}: {remarks(analysis)[0]}"]
     style, words = analysis.style, sum(len(line.words) for line in analysis.lines)
-    scale = (
-        "too little writing" if style.score is None else f"{style.score} on the scale from 0, cursive, to 100, print"
-    )
-    unit = "millimetres" if analysis.px_per_mm else "pixels (the file gives no scale)"
+    chances = {"cursive": style.p_cursive, "mixed": style.p_mixed, "print": style.p_print}
+    odds = ", ".join(f"{label} {chance:.1%}" for label, chance in chances.items() if chance is not None)
     return [
-        f"{file}, page {page}: {style.label} ({scale})",
+        f"{file}, page {page}: {style.label} ({odds or 'too little writing'})",
+        *(f"  {remark}" for remark in remarks(analysis)),
         f"  {len(analysis.lines)} lines, {words} words, discreteness {style.discreteness}, loopiness {style.loopiness}",
-        f"  Word gap threshold {analysis.word_gap_px} px. Measures in {unit}:",
-        *(f"  {measure_title(name):<12} {_figures(measure)}".rstrip() for name, measure in analysis.measures.items()),
+        f"  Word gap threshold {analysis.word_gap_px} px.{'' if analysis.px_per_mm else ' The file gives no scale.'}",
+        *(_row(name, measure) for name, measure in analysis.measures.items()),
     ]
 
 
@@ -57,10 +62,10 @@ def matches_text(file: str, page: int, analysis: Analysis) -> list[str]:
 
 
 def comparison_text(a: str, b: str, comparison: Comparison) -> list[str]:
-    distance = "no distance" if comparison.distance is None else f"distance {comparison.distance:.2f} {comparison.unit}"
+    distance = "no distance" if comparison.distance is None else f"distance {comparison.distance:.2f}"
     return [
         f"{a} against {b}: {distance}",
-        *(f"  {measure_title(d.name):<12} {_figures(d.a)} {_figures(d.b)}".rstrip() for d in comparison.differences),
+        *(_row(d.name, d.a, d.b) for d in comparison.differences),
         f"  {comparison.note}",
     ]
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from appliance.casework import documents, scans, status
+from appliance.casework import documents, jobs, scans, status
 from appliance.casework.store import Store, create_store
 from appliance.daemon import supervisor
 from appliance.daemon.settings import Settings, SettingsError
@@ -39,6 +39,7 @@ def serve(settings: Settings, announce: Callable[[str], None]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda number, _: stops.append(number))
     with listener, supervisor.supervising(settings, children) as running:
+        jobs.enqueue_outdated(running.store)
         announced = False
         while not stops:
             running.tend()

@@ -1,5 +1,6 @@
 """Seeded synthetic handwriting, as pen strokes in millimetres. It shows the product and proves no accuracy."""
 
+import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,21 @@ HANDS = {
     "slanted-cursive": Hand(2.6, 1.3, 1.3, 0.95, 0.35, 0.4, 2.2, 1.0),
     "round-cursive": Hand(3.4, 0.65, 0.8, 1.1, 0.08, 0.3, 1.4, 0.92),
 }
+
+
+def random_hand(chance: random.Random) -> Hand:
+    between = chance.uniform
+    return Hand(
+        middle_mm=between(2, 3.5),
+        upper=between(0.6, 1.4),
+        lower=between(0.6, 1.4),
+        width=between(0.85, 1.2),
+        slant=between(-0.2, 0.5),
+        letter_gap=between(0.2, 0.45),
+        word_gap=between(1.3, 2.4),
+        joined_share=chance.choice([0, 0, 0.5, 1]),
+        tremor=between(0, 0.06),
+    )
 
 
 def write(text: str, hand: Hand, seed: int) -> list[Points]:

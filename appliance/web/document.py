@@ -35,6 +35,7 @@ def view(document_id: int, page: int) -> str:
         history=history,
         marks=corrections.marks(history),
         word_gap_is_set=corrections.word_gap_px(history, page) is not None,
+        traced=request.args.get("measure"),
         fewest_words=FEWEST_WORDS,
     )
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, ParseError
 
@@ -17,16 +17,17 @@ INKML = "{http://www.w3.org/2003/InkML}"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 OFFICE_CONTEXT = ".//{http://schemas.microsoft.com/ink/2010/main}context"
 MM_PER_UNIT = {"m": 1000, "cm": 10, "mm": 1, "himetric": 0.01, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6}
+SECONDS_PER_UNIT = {"s": 1, "ms": 0.001}
 XML_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]{0,256}<")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where X and Y stand in a point, and what one step of each is worth."""
+    """Where X, Y, time and force stand in a point, and what one step of each is worth."""
 
-    columns: tuple[int, int] = (0, 1)
+    columns: tuple[int, int, int | None, int | None] = (0, 1, None, None)
     most_values: int = 3  # with no format declared, InkML means X and Y; some files add a time
-    step: tuple[float, float] = (1.0, 1.0)
+    step: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
     in_mm: bool = False
 
 
@@ -60,7 +61,8 @@ def read_inkml(data: bytes) -> Strokes:
     scales = {in_mm for _, in_mm in drawn}
     if len(scales) > 1:
         raise UnreadableFileError("Only some of the traces have units, so they cannot be placed on one page.")
-    return Strokes(tuple(path for path, _ in drawn), 1.0 if scales == {True} else None)
+    paths, dynamics = (tuple(path[:, part] for path, _ in drawn) for part in (slice(2), slice(2, 4)))
+    return Strokes(paths, 1.0 if scales == {True} else None, dynamics)
 
 
 class _Ink:
@@ -127,15 +129,17 @@ class _Ink:
         if "X" not in names or "Y" not in names:
             raise UnreadableFileError("The ink has no X and Y channels.")
         columns = names.index("X"), names.index("Y")
-        across, down = (_mm_per_step(channels[column], source) for column in columns)
+        across, down = (_step(channels[column], source, MM_PER_UNIT) for column in columns)
         # Office 2010 declares its digitiser's two resolutions but writes steps of one, unstated, size.
         in_mm = bool(across and down) and not (self._from_office and across != down)
         x_sign, y_sign = (-1 if channels[column].get("orientation") == "-ve" else 1 for column in columns)
         step = (x_sign * across, y_sign * down) if in_mm else (x_sign, y_sign)
-        return Layout(columns, len(list(format_.iter("channel"))), step, in_mm)
+        seconds = _step(channels[names.index("T")], source, SECONDS_PER_UNIT) if "T" in names else 0
+        more = names.index("T") if seconds else None, names.index("F") if "F" in names else None
+        return Layout((*columns, *more), len(list(format_.iter("channel"))), (step[0], step[1], seconds, 1), in_mm)
 
 
-def _mm_per_step(channel: Element, source: Element | None) -> float:
+def _step(channel: Element, source: Element | None, per_unit: Mapping[str, float]) -> float:
     """0 where the file does not say. An integer channel counts steps of its resolution, if it has one."""
     unit = channel.get("units", "").lower()
     for stated in () if source is None or channel.get("type") != "integer" else source.iter("channelProperty"):
@@ -145,5 +149,5 @@ def _mm_per_step(channel: Element, source: Element | None) -> float:
             except ValueError as error:
                 raise UnreadableFileError("A channel's resolution is not a number.") from error
             unit = stated.get("units", unit).lower().removeprefix("1/")
-            return MM_PER_UNIT.get(unit, 0) / steps if 1e-9 < steps < math.inf else 0
-    return MM_PER_UNIT.get(unit, 0)
+            return per_unit.get(unit, 0) / steps if 1e-9 < steps < math.inf else 0
+    return per_unit.get(unit, 0)

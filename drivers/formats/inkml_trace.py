@@ -10,19 +10,23 @@ from drivers.page import Points
 # Values need no space between them where a sign or a prefix shows the break, as in `3-5'2`.
 VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
 EXPLICIT, FIRST_DIFFERENCE, SECOND_DIFFERENCE = "!", "'", '"'
+UNKNOWN = ("", "?")
 
 
-def decode_trace(text: str, columns: tuple[int, int], most_values: int) -> Points:
-    """The two given channels of every point, with difference encoding undone."""
+def decode_trace(text: str, columns: tuple[int, int, int | None, int | None], most_values: int) -> Points:
+    """X, Y and two more channels of every point, with difference encoding undone. A missing one is NaN."""
     points = [_values(point) for point in text.split(",") if point.strip()]
     for point in points:
-        if not max(columns) < len(point) <= most_values:
+        if not max(columns[:2]) < len(point) <= most_values:
             raise UnreadableFileError(
                 f"A point of a <trace> has {len(point)} values, which does not fit its channels. "
                 "Export it again, with commas between points and full stops in decimals."
             )
-    path = np.column_stack([_channel([point[column] for point in points]) for column in columns])
-    return path.compress(~np.isnan(path).any(axis=1), axis=0)
+    path = np.full((len(points), len(columns)), np.nan)
+    for index, column in enumerate(columns):
+        if column is not None:
+            path[:, index] = _channel([point[column] if column < len(point) else UNKNOWN for point in points])
+    return path.compress(~np.isnan(path[:, :2]).any(axis=1), axis=0)
 
 
 def _values(point: str) -> list[tuple[str, str]]:

@@ -1,68 +1,79 @@
-import dataclasses
 import math
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.distance import compare, feature_vector
-from appliance.analysis.results import Analysis, Box, Line, Match, Style, Zones
-from appliance.analysis.style import shipped_distributions
+from appliance.analysis.distance import compare, feature_vector, shipped_spreads
+from appliance.analysis.measures import traced_measures
+from appliance.analysis.results import Analysis, Box, Style
 
-BOX = Box(0, 0, 30, 40)
-ZONES = st.lists(st.tuples(*[st.integers(1, 99)] * 3), min_size=2, max_size=5)
+SAMPLES = st.fixed_dictionaries(
+    {name: st.lists(st.integers(1, 99), min_size=2, max_size=5) for name in ("middle_zone", "word_gap", "slant")}
+)
 
 
-def page(zones, gaps=(), px_per_mm=10, matches=(), label="print"):
-    lines = tuple(Line(BOX, Zones(*heights), (), (), gaps if not index else ()) for index, heights in enumerate(zones))
-    return Analysis(9, 9, px_per_mm, "image", 1, lines, (), matches, {}, Style(label))
+def page(px_per_mm=10, medium="image", label="print", **samples):
+    taken = [(name, value, Box(0, 0, 1, 1)) for name, values in samples.items() for value in values]
+    return Analysis(9, 9, px_per_mm, medium, 1, (), (), (), traced_measures(taken, px_per_mm), Style(label))
 
 
 def between(a, b):
     return compare(feature_vector([a]), feature_vector([b]))
 
 
+def counted(comparison):
+    return {row.name for row in comparison.differences if row.squared is not None}
+
+
 def test_a_distance_worked_by_hand():
-    a = page([(10, 30, 20), (10, 30, 20)], gaps=(50, 50))
-    b = page([(20, 60, 40), (60, 60, 40)], gaps=(160, 160), px_per_mm=20)
-    # In mm, the upper zone is 1 ± 0 against 2 ± √2, and the gap 5 against 8.
+    a = page(middle_zone=[30], word_gap=[50, 50], slant=[80])
+    b = page(20, middle_zone=[60], word_gap=[100, 110], slant=[83])
+    # In mm, the middle zones agree, and the gap is 5 ± 0 against 5.25 ± 0.354.
+    gap, slant = shipped_spreads()["mm"]["word_gap"], shipped_spreads()["mm"]["slant"]
+    squares = [0, 0.8 * (0.25 / gap.mean) ** 2 + 0.2 * (0.3536 / gap.sd) ** 2, (3 / slant.mean) ** 2]
     result = between(a, b)
-    assert result.distance == pytest.approx(math.sqrt(1 + 2 + 9), abs=1e-3)
+    assert result.distance == pytest.approx(math.sqrt(sum(squares) / 3), abs=1e-3)
     assert (result.score, result.log10_lr, result.unit) == (-result.distance, None, "mm")
 
 
-def test_character_sizes_count_only_where_both_have_them():
-    plain = page([(10, 30, 20)])
-    small, large = (dataclasses.replace(plain, matches=(Match(box, "a", 0),)) for box in (BOX, Box(0, 0, 60, 80)))
-    assert between(small, large).distance == 5
-    assert between(plain, large).distance == 0
+def test_no_measure_swamps_the_rest():
+    plain = page(middle_zone=[30], word_gap=[50])
+    assert len({between(plain, page(middle_zone=[30], word_gap=[gap])).distance for gap in (200, 9000)}) == 1
 
 
-def test_with_an_unknown_scale_only_proportions_count():
-    result = between(page([(10, 30, 20)], (50,)), page([(30, 90, 60)], (150,), px_per_mm=None))
-    assert (result.distance, result.unit) == (0, "middle zones")
+def test_letter_sizes_count_only_where_both_have_enough():
+    few, small, large = (page(middle_zone=[30], height_of_Q=[h] * n) for h, n in ((60, 2), (30, 3), (40, 3)))
+    assert counted(between(small, large)) == {"middle_zone", "height_of_Q"}
+    assert counted(between(small, few)) == counted(between(small, page(middle_zone=[30]))) == {"middle_zone"}
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [({"px_per_mm": None}, "scale is unknown"), ({"medium": "strokes"}, "tablet")]
+)
+def test_with_an_unknown_scale_or_unlike_media_only_proportions_count(other, cause):
+    a = page(middle_zone=[30], word_gap=[50], slant=[70], stroke_width=[3], left_margin=[200])
+    result = between(a, page(**other, middle_zone=[90], word_gap=[150], slant=[70], stroke_width=[2], left_margin=[9]))
+    assert (result.distance, result.unit, counted(result)) == (0, "middle zones", {"word_gap", "slant"})
+    assert cause in result.note
 
 
 def test_pages_pool_by_their_own_scales():
-    vector = feature_vector([page([(10, 30, 20)]), page([(20, 100, 40)], px_per_mm=20), page([], px_per_mm=None)])
+    pages = [page(middle_zone=[30], word_gap=[30]), page(20, middle_zone=[100], word_gap=[200]), page(None)]
+    vector = feature_vector(pages)
     assert (vector.in_mm["middle_zone"].mean, vector.in_mm["middle_zone"].count) == (4, 2)
+    assert vector.in_middle_zones["word_gap"].mean == 1.5
 
 
 def test_a_blank_page_gives_no_distance_and_unlike_styles_are_noted():
-    written = page([(10, 30, 20)])
-    assert between(written, page([])).distance is None
-    assert "cursive and the other print" in between(written, page([(10, 30, 20)], label="cursive")).note
-    assert "cursive" not in between(written, written).note
+    cursive, mixed, printed = (page(middle_zone=[30], label=label) for label in ("cursive", "mixed", "print"))
+    assert between(printed, page()).distance is None
+    assert "cursive and the other print" in between(printed, cursive).note
+    assert "cursive" not in between(printed, mixed).note
 
 
-@given(ZONES, ZONES, ZONES)
-def test_the_distance_is_a_metric(a, b, c):
-    a, b, c = page(a), page(b), page(c)
+@given(SAMPLES, SAMPLES, SAMPLES)
+def test_over_the_same_measures_the_distance_is_a_metric(a, b, c):
+    a, b, c = page(**a), page(**b), page(**c)
     assert between(a, a).distance == 0
     assert between(a, b).distance == between(b, a).distance <= between(a, c).distance + between(c, b).distance + 1e-3
-
-
-@given(st.floats(0, 20), st.floats(0, 5), st.floats(0, 10))
-def test_more_discrete_writing_is_never_less_like_print(discreteness, more, loopiness):
-    p_print = shipped_distributions().p_print
-    assert 0 <= p_print(discreteness, loopiness) <= p_print(discreteness + more, loopiness) + 1e-12 <= 1 + 1e-12

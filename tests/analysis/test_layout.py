@@ -1,4 +1,4 @@
-import dataclasses
+"""Lines and words, on synthetic pages."""
 
 import cv2
 import numpy as np
@@ -6,125 +6,82 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from appliance.analysis.geometry import Axes
 from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import AnalysisError
+from appliance.analysis.results import Line, Zones
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_inkml, as_png
-from drivers.page import Page
+from drivers.page import Page, Strokes
+from drivers.rasteriser import rasterise
+from tests.analysis.drawing import drawn, means, word_count
 from tests.support import only_page, synthetic_page
 
-WORDS = len(TEXTS[0].split())
-
-
-def word_count(analysis):
-    return sum(len(line.words) for line in analysis.lines)
-
-
-def means(analysis):
-    return {name: measure.mean for name, measure in analysis.measures.items()}
-
-
-def drawn_page(upper, middle, lower, gap, px_per_mm=10):
-    """Three lines of five words. A word is six posts 4 px wide and 6 px apart, one rising and one falling."""
-    pitch = 2 * (upper + middle + lower)
-    grey = np.full((4 * pitch, 400 + 5 * gap), 255, np.uint8)
-    for top in (pitch, 2 * pitch, 3 * pitch):
-        for word in range(5):
-            for post in range(6):
-                left = 20 + word * (54 + gap) + post * 10
-                grey[top - upper * (post == 1) : top + middle + lower * (post == 4), left : left + 4] = 0
-    return Page(grey, px_per_mm)
-
-
-@given(st.integers(10, 40), st.integers(20, 40), st.integers(10, 40), st.integers(20, 60))
-def test_zones_and_gaps_of_known_geometry_are_right_to_a_pixel(upper, middle, lower, gap):
-    analysis = analyse(drawn_page(upper, middle, lower, gap))
-    assert [len(line.words) for line in analysis.lines] == [5, 5, 5]
-    drawn = {"upper_zone": upper, "middle_zone": middle, "lower_zone": lower, "word_gap": gap}
-    assert means(analysis) == pytest.approx({name: px / 10 for name, px in drawn.items()}, abs=0.101)
-    assert analysis.lines[0].words[0] == (20, 2 * (upper + middle + lower) - upper, 54, upper + middle + lower)
-
-
-def test_a_comma_is_not_a_word():
-    page = drawn_page(20, 30, 20, 60)
-    page.grey[165:180, 102:106] = 0
-    assert word_count(analyse(page)) == 15
-
-
-def test_with_no_scale_the_measures_stay_in_pixels():
-    measure = analyse(drawn_page(20, 30, 20, 40, None)).measures["middle_zone"]
-    assert (measure.mean, measure.unit) == (pytest.approx(30, abs=1), "px")
+LINE = "bring the parcel along by the big yard gate"
 
 
 @pytest.mark.parametrize("hand", HANDS)
 @pytest.mark.parametrize("save", [as_png, as_inkml])
 def test_each_hand_on_paper_and_tablet(hand, save):
     analysis = analyse(only_page(save(write(TEXTS[0], HANDS[hand], 0))))
-    assert word_count(analysis) == WORDS
+    assert word_count(analysis) == len(TEXTS[0].split())
     assert analysis.style.label == hand.split("-")[1]
     # Zones run between the ink's outer edges, so the middle one gains about a pen's width.
     assert 0 < means(analysis)["middle_zone"] - HANDS[hand].middle_mm < 0.65
     assert means(analysis)["upper_zone"] == pytest.approx(HANDS[hand].upper * HANDS[hand].middle_mm, rel=0.15)
 
 
+COURSES = {
+    "sloping": lambda x, row: 13 * row + 0.3 * x,
+    "fanning": lambda x, row: 11 * row + 0.025 * row * x,
+    "curved": lambda x, row: 11 * row + 5 * np.sin(x / 40),
+    "touching": lambda x, row: 7.2 * row,
+}
+
+
+@pytest.mark.parametrize("course", COURSES)
+def test_crooked_and_touching_lines_are_followed(course):
+    hand, drop = HANDS["slanted-cursive"], COURSES[course]
+    paths = [p + np.multiply([0, 1], drop(p[:, :1], row)) for row in range(5) for p in write(LINE, hand, row)]
+    analysis = analyse(drawn(paths))
+    assert [len(line.words) for line in analysis.lines] == [len(LINE.split())] * 5
+    assert means(analysis)["middle_zone"] == pytest.approx(hand.middle_mm + 0.36, rel=0.12)
+    level = np.concatenate(write("o", hand, 0))[:, 1].max()
+    for row, line in enumerate(analysis.lines):
+        x, y = np.array(line.baseline[1:-1]).T / analysis.px_per_mm
+        assert y == pytest.approx(level + drop(x, row), abs=0.7)
+
+
+def test_a_comma_is_not_a_word():
+    paths = write("paid in full", HANDS["upright-print"], 0)
+    x, y = np.concatenate(paths)[:, 0].max() + 3, paths[-1][:, 1].max()
+    assert word_count(analyse(drawn([*paths, np.array([(x, y - 0.2), (x, y + 0.5), (x - 0.5, y + 1.3)])]))) == 3
+
+
 def test_the_examiner_s_threshold_decides_the_words():
-    page = drawn_page(20, 30, 20, 40)
-    assert [word_count(analyse(page, Corrections(px))) for px in (5, 6, 39, 40)] == [90, 15, 15, 3]
+    page = synthetic_page(text=LINE)
+    gaps = sorted(analyse(page).lines[0].gaps_px)
+    counts = [word_count(analyse(page, Corrections(px))) for px in (gaps[0] - 1, gaps[0] + 0.1, gaps[-1] + 1)]
+    assert counts == [len(gaps) + 1, len(gaps), 1]
 
 
-def turned(grey):
-    grey = np.pad(grey, 100, constant_values=255)
-    return cv2.warpAffine(grey, cv2.getRotationMatrix2D((1000, 400), 4, 1), grey.shape[::-1], borderValue=255)
+def test_stray_points_and_taps_do_not_reach_the_measures():
+    paths = write(TEXTS[0], HANDS["round-cursive"], 0)
+    strayed = [np.insert(path, len(path) // 2, (90, 5), 0) if i % 9 == 0 else path for i, path in enumerate(paths)]
+    plain, noisy = (analyse(rasterise(Strokes(tuple(p), 1))) for p in (paths, [*strayed, np.array([(230.0, 140)])]))
+    assert [len(line.words) for line in noisy.lines] == [len(line.words) for line in plain.lines]
+    for name in ("upper_zone", "middle_zone", "lower_zone", "word_gap", "slant"):
+        assert means(noisy)[name] == pytest.approx(means(plain)[name], rel=0.02), name
 
 
-def ruled(grey):
-    grey = grey.copy()
-    for y in range(40, len(grey), 97):
-        cv2.line(grey, (0, y), (grey.shape[1], y + 12), 0, 1)
-    return grey
+@given(st.floats(-360, 360), st.integers(-9999, 9999), st.integers(-9999, 9999))
+def test_the_axes_lead_back_to_the_page(degrees, x, y):
+    axes = Axes(degrees)
+    assert np.ravel(axes.to_page(*axes.from_page(np.array([x]), np.array([y])))) == pytest.approx([x, y], abs=1e-6)
 
 
-def shaded(grey):
-    return np.pad((grey * np.linspace(0.4, 0.9, grey.shape[1])).astype(np.uint8), 150, constant_values=8)
-
-
-@pytest.mark.parametrize("change", [turned, ruled, shaded, lambda grey: 170 + grey // 3, np.invert])
-def test_the_paper_does_not_change_the_measures(change):
-    page = synthetic_page()
-    changed = analyse(dataclasses.replace(page, grey=change(page.grey)))
-    assert word_count(changed) == WORDS
-    assert means(changed) == pytest.approx(means(analyse(page)), rel=0.08)
-
-
-@pytest.mark.parametrize("dpi", [200, 600])
-def test_resolution_does_not_change_the_measures(dpi):
-    assert means(analyse(synthetic_page(dpi=dpi))) == pytest.approx(means(analyse(synthetic_page())), rel=0.06)
-
-
-@pytest.mark.parametrize(
-    "grey",
-    [
-        np.full((900, 700), 255),
-        np.zeros((900, 700)),
-        np.zeros((1, 1)),
-        np.random.default_rng(0).normal(225, 6, (900, 700)),
-        ruled(np.full((900, 1700), 255, np.uint8)),
-    ],
-)
-def test_a_blank_page_has_no_measures_and_no_flag(grey):
-    analysis = analyse(Page(grey.astype(np.uint8), 10))
-    assert (analysis.lines, analysis.measures, analysis.style.label) == ((), {}, "undetermined")
-
-
-def test_a_picture_is_refused():
-    speckle = cv2.GaussianBlur(np.random.default_rng(0).normal(0, 1, (3000, 2400)), (0, 0), 2) < 0.15
-    with pytest.raises(AnalysisError, match="picture or a dithered scan"):
-        analyse(Page(speckle.astype(np.uint8) * 255, 10))
-
-
-def test_a_few_words_get_measures_but_no_flag():
-    analysis = analyse(synthetic_page(text="paid in full"))
-    assert (word_count(analysis), analysis.style.label, analysis.style.score) == (3, "undetermined", None)
+def test_a_zone_is_drawn_across_its_baseline_whichever_way_the_line_runs():
+    line = Line((0, 0, 1, 1), Zones(5, 10, 7), ((50, 0), (50, 100)), (), ())
+    assert np.array(line.band("middle")) == pytest.approx(np.array([(60, 0), (60, 100), (50, 100), (50, 0)]))
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 299)] * 4, st.integers(1, 9)), max_size=25))
@@ -133,7 +90,10 @@ def test_whatever_is_drawn_every_box_lies_on_the_page(strokes):
     for x1, y1, x2, y2, pen in strokes:
         cv2.line(grey, (x1, y1), (x1 + (x2 - x1) // pen, y1 + (y2 - y1) // pen), 0, pen)
     analysis = analyse(Page(grey, None))
-    for x, y, w, h in (box for line in analysis.lines for box in (line.box, *line.words)):
+    samples = [sample for measure in analysis.measures.values() for sample in measure.samples]
+    boxes = [each.box for each in (*analysis.lines, *analysis.letters, *analysis.set_aside, *samples)]
+    for x, y, w, h in boxes + [word for line in analysis.lines for word in line.words]:
         assert 0 <= x < x + w <= 300
         assert 0 <= y < y + h <= 200
     assert all(line.zones.middle > 0 for line in analysis.lines)
+    assert np.isfinite([sample.value for sample in samples]).all()

@@ -99,6 +99,21 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert runs.comparison(store, 3).result.distance == 1.8623
 
 
+def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(runs, "model_version", lambda: "earlier")
+        old = analysed(store, synthetic_png())
+    current = analysed(store, synthetic_png(seed=1))
+    with pytest.raises(StoreError, match="other models"):
+        runs.record_comparison(store, old, current)
+    jobs.enqueue_outdated(store)
+    new = intake.receive(store, synthetic_png(seed=2), ARRIVAL)
+    assert [jobs.claim(store, "worker") for _ in range(3)] == [new, old, None]
+    analyse_document(store, old)
+    assert runs.comparison(store, runs.record_comparison(store, old, current)).result.distance > 0
+    assert store.value("SELECT count(*) FROM runs WHERE model_version = 'earlier'") == 1
+
+
 def test_a_store_of_a_later_format_is_refused_and_left_alone(store):
     store.rows("PRAGMA user_version = 99")
     create_store(store.folder)

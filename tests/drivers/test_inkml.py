@@ -25,6 +25,14 @@ def channels(attributes, order="XY"):
     return "<traceFormat>" + "".join(f'<channel name="{name}" {attributes}/>' for name in order) + "</traceFormat>"
 
 
+@pytest.mark.parametrize(("units", "seconds"), [('units="ms"', 0.02), ('units="s"', 20), ("", np.nan)])
+def test_force_is_kept_and_time_where_it_has_a_unit(units, seconds):
+    declared = f'<channel name="F"/><channel name="X"/><channel name="Y"/><channel name="T" {units}/>'
+    strokes = read_inkml(ink(f"<traceFormat>{declared}</traceFormat><trace>7 1 2 0, '2 3 4 '20</trace>"))
+    assert strokes.paths[0].tolist() == [[1, 2], [3, 4]]
+    assert strokes.dynamics[0][1] == pytest.approx([seconds, 9], nan_ok=True)
+
+
 @given(POINTS)
 def test_difference_encoding_gives_the_same_points(points):
     first, second = np.diff(points, axis=0), np.diff(points, 2, axis=0)

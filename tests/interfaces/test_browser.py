@@ -41,12 +41,12 @@ def test_a_real_scan_and_real_tablet_ink_are_measured_flagged_and_compared(tab, 
         scan, ink = tab.locator(".card", has_text="scan-"), tab.locator(".card", has_text="a01-000z.inkml")
         expect(scan.locator(".badge")).to_have_text("print")
         daemon.drop("a01-000z.inkml", (shared / "corpus/ondb/a01-000z.inkml").read_bytes())
-        expect(ink.locator(".badge")).to_have_text(re.compile("^(cursive|print)$"))  # with no reload
+        expect(ink.locator(".badge")).to_have_text(re.compile("^(cursive|mixed|print)$"))  # with no reload
         expect(ink.locator("img")).to_have_js_property("naturalWidth", 480)
 
         for card, lines, words, unit, middle_zone in (
-            (scan, 9, 86, "Millimetres", (2, 6)),
-            (ink, 8, 54, "Pixels", (20, 70)),
+            (scan, 9, 86, "Middle zone mm", (2, 6)),
+            (ink, 8, 54, "Middle zone px", (20, 70)),
         ):
             tab.goto(daemon.address)
             card.click()
@@ -55,14 +55,18 @@ def test_a_real_scan_and_real_tablet_ink_are_measured_flagged_and_compared(tab, 
             expect(tab.locator("#sheet .middle")).to_have_count(lines)
             assert tab.locator("#sheet .words rect").count() == pytest.approx(words, rel=0.15)
             assert tab.locator("#sheet .characters rect").count() > 30
-            score = int(tab.locator("#style .score").text_content())
-            expect(tab.locator("#style .badge")).to_have_text("print" if score >= 50 else "cursive")
+            rows = [row.split() for row in tab.locator("#style tr").all_inner_texts()]
+            expect(tab.locator("#style .badge")).to_have_text(max(rows, key=lambda row: float(row[1][:-1]))[0].lower())
+            tab.get_by_role("link", name="Word gap").click()
+            gaps = tab.locator("#measures tr", has_text="Word gap").locator("td").last.inner_text()
+            expect(tab.locator("#sheet .samples rect")).to_have_count(int(gaps))
 
         tab.get_by_role("link", name="Compare with another").click()
         tab.get_by_label("Document B").select_option("1")
         tab.get_by_role("button", name="Compare").click()
-        expect(tab.locator("#distance")).to_contain_text("middle zones")
-        expect(tab.locator("#differences tbody tr")).to_have_count(4)
+        expect(tab.locator("#differences tr", has_text="Word gap")).to_contain_text("middle zones")
+        expect(tab.locator("#differences tr", has_text="Pen lifts")).to_contain_text("left out of the distance")
+        expect(tab.locator("#differences")).not_to_contain_text("Stroke width")
 
 
 def test_the_examiner_overrides_the_gap_and_marks_a_character(tab, tmp_path):

@@ -1,5 +1,6 @@
 import io
 import os
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,22 @@ def test_find_searches_every_file(box):
     assert len(second["matches"]) == pytest.approx(TEXTS[1].count("a") + 1, abs=2)
 
 
+def test_find_needs_no_template_for_letters_even_in_cursive():
+    for page in json_lines("find", "--letter", "et", "--letter", "k", "a.png", "b.png"):
+        found = Counter(match["letter"] for match in page["matches"])
+        assert found == pytest.approx({letter: TEXTS[0].count(letter) for letter in "etk"}, abs=2)
+
+
+def test_a_page_that_was_turned_or_holds_no_writing_is_described():
+    with Image.open("b.png") as page:
+        page.rotate(180).save("over.png")
+        Image.new("L", page.size, 255).save("blank.png")
+    text = inkstand("analyse", "over.png", "blank.png").stdout
+    assert "over.png, page 1: cursive" in text
+    assert "upside down" in text
+    assert "blank.png, page 1: No handwriting was found: the page is blank." in text
+
+
 def test_find_with_an_empty_box_fails_and_tells_a_script_why():
     (page,) = json_lines("find", "--box", "0,0,30,30", "a.png", status=1)
     assert page["matches"] == []
@@ -82,6 +99,7 @@ def test_known_files_pool_as_the_pages_of_one_file_do():
     ("words", "message"),
     [
         ("find a.png", "--box"),
+        ("find --letter aé a.png", "not 'é'"),
         ("find --box 1,2,3 a.png", "X,Y,W,H"),
         ("find --box 0,0,30,30 a.png", "no writing"),
         ("analyse --word-gap nan a.png", "above 0"),

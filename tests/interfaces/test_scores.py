@@ -11,11 +11,12 @@ from tests.support import INKSTAND
 @pytest.mark.parametrize(
     ("task", "needs"),
     [
-        ("layout", ["line_f1_pct>=98", "word_f1_pct>=92"]),
-        ("layout --set copiste", ["line_f1_pct>=96"]),
-        ("style", ["print_pct>=84", "cursive_pct>=95", "mixed_pct>=82"]),
-        ("letters --template", ["precision_pct>=80", "recall_pct>=45"]),
-        ("writers --set csafe", ["distance_eer_pct<=25"]),
+        ("layout", ["line_f1_pct>=98.7", "word_f1_pct>=96"]),
+        ("layout --set copiste", ["line_f1_pct>=98"]),
+        ("style", ["print_pct>=97", "cursive_pct>=99", "mixed_pct>=92", "three_way_pct>=92"]),
+        ("letters", ["precision_pct>=92", "recall_pct>=85", "box_iou_pct>=85"]),
+        ("letters --template", ["precision_pct>=90", "recall_pct>=70", "box_iou_pct>=85"]),
+        ("writers --set csafe", ["distance_eer_pct<=15"]),
     ],
 )
 def test_score(shared, task, needs):

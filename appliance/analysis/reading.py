@@ -1,0 +1,112 @@
+"""What the line network makes of each line, frame by frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from appliance.analysis.geometry import Flags, Floats, Numbers
+from appliance.analysis.network import line_network
+from appliance.analysis.results import PictureError
+from appliance.analysis.strips import ROWS, Strip
+from models import CHARACTERS, COLUMNS_PER_FRAME, POSES
+
+# A frame sees this far each way, so windows overlap by twice as much.
+CONTEXT_COLUMNS = 40
+COLUMNS_BETWEEN_LINES = 24
+# About five letters. Fewer frames say little of what the ink is, or which way up.
+FEWEST_FRAMES = 16
+MOST_LOOKS = 2
+FEWEST_DIFFERENT_LETTERS = 4
+# About 70,000 letters; a dense A3 page of print has 20,000.
+MOST_COLUMNS = 800_000
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Each array has one row for each frame.
+
+    `reach` is the distance, in frames, to both ends of the frame's letter. `features` are the network's inner layers,
+    still in int8 to spare memory.
+    """
+
+    strip: Strip
+    inked: Flags
+    symbols: Floats
+    pose_odds: Floats
+    print_odds: Floats
+    reach: Floats
+    features: dict[str, NDArray[np.int8]]
+
+    @cached_property
+    def frames(self) -> int:
+        """Those with ink."""
+        return int(self.inked.sum())
+
+    def chance(self, *poses: str) -> float:
+        return sum(float(self._pose_chances[POSES.index(pose)]) for pose in poses)
+
+    @cached_property
+    def _pose_chances(self) -> Floats:
+        """Neighbouring frames see the same ink, so a line counts as only a few independent looks."""
+        looks = min(self.frames / FEWEST_FRAMES, MOST_LOOKS)
+        return _softmax(self.pose_odds[self.inked].sum(axis=0, keepdims=True) * looks / max(self.frames, 1)).ravel()
+
+    @property
+    def holds_a_letter(self) -> bool:
+        return bool(self.symbols[:, : len(CHARACTERS)].sum(axis=1).max() > 0.5)
+
+    def is_legible(self, among_inked: slice = slice(None)) -> bool:
+        """An even row of strokes, loops or noughts is not."""
+        chances = self.symbols[self.inked][among_inked, : len(CHARACTERS)].max(axis=0, initial=0)
+        return bool(np.sum(chances > 0.85) >= FEWEST_DIFFERENT_LETTERS)
+
+    def pooled_features(self, weights: Floats) -> Floats:
+        """For each row of `weights`, the features' weighted sum over the frames."""
+        return np.hstack([weights @ line_network().real(name, layer) for name, layer in self.features.items()])
+
+    def to_px(self, frames: Numbers) -> Floats:
+        """From frames to `Strip.upright`."""
+        return self.strip.to_px(frames * float(COLUMNS_PER_FRAME))
+
+
+def read_lines(strips: Sequence[Strip]) -> list[Reading]:
+    """The lines go end to end through windows of the network's one width."""
+    if sum(strip.columns for strip in strips) > MOST_COLUMNS:
+        raise PictureError("The page holds far more strokes than writing does, so it is a picture or a pattern.")
+    pictures, network = [strip.picture() for strip in strips], line_network()
+    frames = np.array([-(-picture.shape[1] // COLUMNS_PER_FRAME) for picture in pictures])
+    ends = np.cumsum(frames + COLUMNS_BETWEEN_LINES // COLUMNS_PER_FRAME)
+    firsts, stride = ends - frames - COLUMNS_BETWEEN_LINES // COLUMNS_PER_FRAME, network.columns - 2 * CONTEXT_COLUMNS
+    lefts = range(0, ends[-1] * COLUMNS_PER_FRAME, stride)
+    ribbon = np.zeros((ROWS, lefts[-1] + network.columns), np.uint8)
+    for left, picture in zip(firsts * COLUMNS_PER_FRAME + CONTEXT_COLUMNS, pictures, strict=True):
+        ribbon[:, left : left + picture.shape[1]] = picture
+    context = CONTEXT_COLUMNS // COLUMNS_PER_FRAME
+    outputs = network.run_raw([ribbon[:, left : left + network.columns] for left in lefts])
+    raw = {
+        name: output[:, :, context:-context].swapaxes(1, 2).reshape(len(lefts) * stride // COLUMNS_PER_FRAME, -1)
+        for name, output in sorted(outputs.items())
+    }
+    symbols, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
+    inked = ribbon.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1)[context:] > 40
+    symbols, poses = _softmax(symbols), kinds[:, :-1]
+    return [
+        Reading(
+            strip,
+            inked[own],
+            symbols[own],
+            poses[own],
+            kinds[own, -1],
+            reach[own],
+            {name: layer[own] for name, layer in raw.items()},
+        )
+        for strip, own in zip(strips, map(slice, firsts, firsts + frames), strict=True)
+    ]
+
+
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -1,0 +1,18 @@
+"""Full-integer quantisation."""
+
+from collections.abc import Sequence
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+
+def quantised(network: keras.Model, inputs: Sequence[NDArray[np.float32]]) -> bytes:
+    """Give it named outputs, since a list comes back in another order, and logits: int8 softmax steps by 1/256."""
+    converter = tf.lite.TFLiteConverter.from_keras_model(network)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: ([example] for example in inputs)
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    converter.inference_input_type = converter.inference_output_type = tf.int8
+    return bytes(converter.convert())
