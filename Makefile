@@ -36,7 +36,7 @@ models: $(RUNTIME)
 	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.characters $(CORPUS)
 	$(BIN)/python -m training.report_characters $(CORPUS)
 	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.lines $(CORPUS)
-	$(BIN)/python -m training.style $(CORPUS)
+	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.style $(CORPUS)
 	$(BIN)/python -m training.spreads $(CORPUS)
 
 lock: $(RUNTIME)

@@ -8,6 +8,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 CHARACTER_NETWORK = FOLDER / "characters.tflite"
 LINE_NETWORK = FOLDER / "lines.tflite"
+STYLE_NETWORK = FOLDER / "style.tflite"
 STYLE_MODEL = FOLDER / "style.json"
 MEASURE_SPREADS = FOLDER / "spreads.json"
 
@@ -26,5 +27,5 @@ COLUMNS_PER_FRAME = 4
 @functools.cache
 def model_version() -> str:
     """Changes whenever any shipped model does."""
-    files = (CHARACTER_NETWORK, LINE_NETWORK, STYLE_MODEL, MEASURE_SPREADS)
+    files = (CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK, STYLE_MODEL, MEASURE_SPREADS)
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.analysis.geometry import Floats
+from appliance.analysis.reading import INKED_SHADE
 from appliance.analysis.strips import CENTRE_ROW, ROWS
 from drivers.page import Pixels
 from models import BLANK, COLUMNS_PER_FRAME, POSES, SYMBOLS
@@ -35,7 +36,7 @@ def batches(pools: Sequence[tuple[Sequence[Example], float]], chance: random.Ran
             if example.picture.shape[1] > ZOOM * min(room, WIDEST_EXAMPLE):
                 misses += 1
                 continue
-            example = _distorted(_posed(example, pool, chance), room, chance, noise)
+            example = distorted(_posed(example, pool, chance), room, chance, noise)
             examples.append(example)
             room -= example.picture.shape[1]
         if any(example.text for example in examples):
@@ -59,7 +60,7 @@ def _posed(example: Example, pool: Sequence[Example], chance: random.Random) -> 
     return example
 
 
-def _distorted(example: Example, room: int, chance: random.Random, noise: np.random.Generator) -> Example:
+def distorted(example: Example, room: int, chance: random.Random, noise: np.random.Generator) -> Example:
     """At the network's size. Print is not warped: its evenness is what marks it."""
     picture = _with_another_pen(example.picture, chance)
     stretch = np.exp(chance.gauss(0, 0.12)) * picture.shape[1] / ZOOM
@@ -106,7 +107,7 @@ def packed(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
         width = example.picture.shape[1]
         ribbon[0, :, left : left + width, 0] = example.picture / np.float32(255)
         first, frames = left // COLUMNS_PER_FRAME, width // COLUMNS_PER_FRAME
-        inked = first + np.flatnonzero(example.picture.reshape(ROWS, frames, -1).max(axis=(0, 2)) > 40)
+        inked = first + np.flatnonzero(example.picture.reshape(ROWS, frames, -1).max(axis=(0, 2)) > INKED_SHADE)
         pose[inked], printed[inked] = POSES.index(example.pose), example.printed
         text[: len(example.text)] = [SYMBOLS.index(c) for c in example.text]
         own = slice(first, first + frames)

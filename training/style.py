@@ -5,80 +5,64 @@ python -m training.style CORPUS
 
 import argparse
 import random
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
 from itertools import chain
 from multiprocessing import Pool
-from operator import add
 from pathlib import Path
 
-import cv2
+import keras
 import msgspec
 import numpy as np
-from skimage.morphology import skeletonize
 
 from appliance.analysis.geometry import Floats, Indices
-from appliance.analysis.joins import Joins, count_joins
-from appliance.analysis.paper import cleaned
-from appliance.analysis.pipeline import words_of
-from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, StyleModel, is_enough, joinedness, label_of
-from appliance.analysis.writing import find_writing
-from appliance.demo.hands import random_hand, write
-from appliance.demo.samples import TEXTS, as_image
-from drivers.page import Page, Strokes
-from drivers.rasteriser import rasterise
+from appliance.analysis.joins import Joins
+from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, StyleModel, is_enough, label_of
 from models import STYLE_MODEL
-from training.corpus import CorpusPage, train_pages
+from training import style_network
+from training.corpus import train_pages
+from training.style_examples import SYNTHETIC_PAGES, Styled, synthetic, with_other_pens
 
+SEED, FOLDS = 1, 6
 LABELS = ("print", "mixed", "cursive")
-RIDGE = 110
-SYNTHETIC_PAGES, SYNTHETIC_WEIGHT = 40, 0.25
-# The few counted features are penalised less than the network's many.
+RIDGE, SYNTHETIC_WEIGHT = 110, 0.25
+# The few counted features are penalised less than the line network's many.
 COUNTED_FEATURES, COUNTED_WEIGHT = 4, 15
 
 
-def with_other_pens(page: Page) -> Iterator[Page]:
-    """The page itself, then thicker, and traced as pen strokes. Neither changes its style."""
-    yield page
-    yield replace(page, grey=np.asarray(cv2.erode(page.grey, np.ones((3, 3), np.uint8))))
-    ink = cv2.threshold(cleaned(page).grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    paths, _ = cv2.findContours(skeletonize(ink).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    yield rasterise(Strokes(tuple(np.asarray(path[::2, 0], float) for path in paths if len(path) > 4), None))
-
-
-def synthetic_example(seed: int) -> tuple[Floats, float]:
-    """Drawn writing with a known share of joins. It ties the estimate to the joins, and is never scored."""
-    chance = random.Random(seed)
-    hand = replace(random_hand(chance), joined_share=seed / (SYNTHETIC_PAGES - 1))
-    paths = write(" ".join(TEXTS), hand, seed + 100)
-    page = rasterise(Strokes(tuple(paths), 1)) if seed % 2 else Page(np.asarray(as_image(paths)), None)
-    return reduce(add, joins_in(page)).features(), joinedness(3 + 90 * hand.joined_share)
-
-
-def joins_in(page: Page) -> list[Joins]:
-    return [count_joins(words) for words in words_of(find_writing(cleaned(page)))[0]]
-
-
-def joins_of(page: CorpusPage) -> list[list[Joins]]:
-    """For each pen, for each line."""
-    return [joins_in(each) for each in with_other_pens(page.read())]
-
-
 class Ridge:
-    def __init__(self, real: list[tuple[Floats, float]], synthetic: list[tuple[Floats, float]]) -> None:
-        features, targets = map(np.array, zip(*real, *synthetic, strict=True))
-        slack = np.diag([RIDGE] * len(real) + [RIDGE / SYNTHETIC_WEIGHT] * len(synthetic))
-        spread = features.std(axis=0)
+    def __init__(self, real: list[Styled], drawn: list[Styled]) -> None:
+        features = np.array([page.whole.features() for page in real + drawn])
+        targets, spread = np.array([page.joinedness for page in real + drawn]), features.std(axis=0)
         scale = 1 / (spread + spread[COUNTED_FEATURES:].mean() / 2)
         scale[:COUNTED_FEATURES] = COUNTED_WEIGHT / spread[:COUNTED_FEATURES]
         scaled = (features - features.mean(axis=0)) * scale
-        duals = np.linalg.solve(scaled @ scaled.T + slack, targets - targets.mean())
-        self.weights: Floats = scaled.T @ duals * scale
+        slack = np.diag([RIDGE] * len(real) + [RIDGE / SYNTHETIC_WEIGHT] * len(drawn))
+        self.weights: Floats = scaled.T @ np.linalg.solve(scaled @ scaled.T + slack, targets - targets.mean()) * scale
         self.bias = float(targets.mean() - features.mean(axis=0) @ self.weights)
 
-    def estimate(self, joins: Joins) -> float:
-        return float(self.bias + joins.features() @ self.weights)
+    def model(self, look_bias: float, page_variance: float = 0, pair_variance: float = 0) -> StyleModel:
+        numbers = [float(f"{n:.5g}") for n in (self.bias + look_bias, page_variance, pair_variance, *self.weights)]
+        return StyleModel(numbers[0], numbers[1], numbers[2], tuple(numbers[3:]))
+
+
+def tuned(real: list[Styled], drawn: list[Styled], chance: random.Random) -> keras.Model:
+    ribbons = [(page.ribbon, page.joinedness) for page in real + drawn]
+    return style_network.tuned(ribbons, [1.0] * len(real) + [SYNTHETIC_WEIGHT] * len(drawn), chance)
+
+
+def as_unseen(writers: list[list[Styled]], drawn: list[Styled], chance: random.Random) -> list[list[Styled]]:
+    """Each line's look is replaced by that from a network that was tuned without its writer."""
+    unseen = list(writers)
+    for fold in range(FOLDS):
+        network = tuned([*chain(*(pens for i, pens in enumerate(writers) if i % FOLDS != fold))], drawn, chance)
+        for index in range(fold, len(writers), FOLDS):
+            unseen[index] = [_looked_at(page, network) for page in writers[index]]
+    return unseen
+
+
+def _looked_at(page: Styled, network: keras.Model) -> Styled:
+    looks = (style_network.look_of(network, strip) for strip in page.strips)
+    return replace(page, lines=[replace(line, look=look) for line, look in zip(page.lines, looks, strict=True)])
 
 
 def report(title: str, model: StyleModel, judged: list[tuple[float, int, int]]) -> None:
@@ -97,31 +81,24 @@ def report(title: str, model: StyleModel, judged: list[tuple[float, int, int]]) 
         )
 
 
-def fit(pages: list[CorpusPage], counted: list[list[list[Joins]]], synthetic: list[tuple[Floats, float]]) -> StyleModel:
-    """Each writer has one labelled page, so leaving a page out leaves its writer out."""
-    wholes = [[reduce(add, lines) for lines in pens] for pens in counted]
-    targets = [joinedness(page.joined_pct or 0) for page in pages]
-    examples = [[(joins.features(), target) for joins in pens] for pens, target in zip(wholes, targets, strict=True)]
+def fit(writers: list[list[Styled]], labels: list[int], drawn: list[Styled]) -> StyleModel:
+    """The size of the error, and the report, come from leaving each writer out."""
+    look_bias = float(np.mean([page.joinedness - page.whole.look / page.whole.frames for page in chain(*writers)]))
     by_page, by_line, traced, page_errors, line_errors = [], [], [], [], []
-    for index, page in enumerate(pages):
-        others = Ridge([*chain(*examples[:index], *examples[index + 1 :])], synthetic)
-        lines = [line for line in counted[index][0] if is_enough(line, FEWEST_WORDS_IN_A_LINE)]
-        whole, strokes, *parts = (
-            (others.estimate(joins), joins.pairs, LABELS.index(page.style))
-            for joins in (wholes[index][0], wholes[index][-1], *lines)
+    for index, (page, *_, strokes) in enumerate(writers):
+        others = Ridge([*chain(*writers[:index], *writers[index + 1 :])], drawn).model(look_bias)
+        lines: list[Joins] = [line for line in page.lines if is_enough(line, FEWEST_WORDS_IN_A_LINE)]
+        whole, drawn_whole, *parts = (
+            (others.estimate(joins), joins.pairs, labels[index]) for joins in (page.whole, strokes.whole, *lines)
         )
         by_page.append(whole)
-        traced.append(strokes)
+        traced.append(drawn_whole)
         by_line += parts
-        page_errors.append((whole[0] - targets[index]) ** 2)
-        line_errors += [
-            (estimate - whole[0]) ** 2 / (1 / pairs - 1 / whole[1]) for estimate, pairs, _ in parts if pairs < whole[1]
-        ]
+        page_errors.append((whole[0] - page.joinedness) ** 2)
+        line_errors += [(part - whole[0]) ** 2 / (1 / n - 1 / whole[1]) for part, n, _ in parts if n < whole[1]]
     pair_variance = float(np.mean(line_errors))
     page_variance = float(np.mean(page_errors) - np.mean([pair_variance / pairs for _, pairs, _ in by_page]))
-    ridge = Ridge([*chain(*examples)], synthetic)
-    numbers = [float(f"{number:.5g}") for number in (ridge.bias, page_variance, pair_variance, *ridge.weights)]
-    model = StyleModel(numbers[0], numbers[1], numbers[2], tuple(numbers[3:]))
+    model = Ridge([*chain(*writers)], drawn).model(look_bias, page_variance, pair_variance)
     for title, judged in (("Pages", by_page), ("Traced as strokes", traced), ("Lines, by their page's label", by_line)):
         report(title, model, judged)
     return model
@@ -130,9 +107,14 @@ def fit(pages: list[CorpusPage], counted: list[list[list[Joins]]], synthetic: li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    pages = [page for page in train_pages(parser.parse_args().corpus) if page.style]
+    # Each writer has one labelled page.
+    pages, chance = [page for page in train_pages(parser.parse_args().corpus) if page.style], random.Random(SEED)
     with Pool() as pool:
-        model = fit(pages, pool.map(joins_of, pages), pool.map(synthetic_example, range(SYNTHETIC_PAGES)))
+        writers, drawn = pool.map(with_other_pens, pages), pool.map(synthetic, range(SYNTHETIC_PAGES))
+    keras.utils.set_random_seed(SEED)
+    model = fit(as_unseen(writers, drawn, chance), [LABELS.index(page.style) for page in pages], drawn)
+    ribbons = [(page.ribbon, page.joinedness) for page in chain(*writers)]
+    style_network.export(tuned([*chain(*writers)], drawn, chance), ribbons, chance)
     STYLE_MODEL.write_bytes(msgspec.json.encode(model) + b"\n")
 
 

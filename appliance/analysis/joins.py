@@ -20,6 +20,7 @@ class Joins:
     """Counts over one line or several. A pair is two letters side by side in one word.
 
     `in_frames` and `at_pairs` are the line network's features, summed over the inked frames and between the pairs.
+    `look` is the style network's estimate, summed over the inked frames.
     """
 
     words: int
@@ -32,6 +33,7 @@ class Joins:
     pairs: int
     joined_pairs: int
     frames: int
+    look: float
     in_frames: Floats
     at_pairs: Floats
 
@@ -76,6 +78,7 @@ def count_joins(words: Words) -> Joins:
         pairs=int(words.pairs.sum()),
         joined_pairs=int(np.sum((holds[:, :-1] & holds[:, 1:]).any(axis=0) & words.pairs)),
         frames=reading.frames,
+        look=float(reading.joinedness[reading.inked].sum()),
         in_frames=in_frames,
         at_pairs=at_pairs,
     )

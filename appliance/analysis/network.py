@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.page import Pixels
-from models import CHARACTER_NETWORK, LINE_NETWORK
+from models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
 
 try:
     from ai_edge_litert.interpreter import Interpreter
@@ -54,3 +54,8 @@ def character_network() -> Network:
 @functools.cache
 def line_network() -> Network:
     return Network(LINE_NETWORK.read_bytes())
+
+
+@functools.cache
+def style_network() -> Network:
+    return Network(STYLE_NETWORK.read_bytes())

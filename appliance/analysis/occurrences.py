@@ -13,8 +13,8 @@ from appliance.analysis.results import Box
 # The commonest in English and its neighbours, but for i and l, whose width is only the pen's.
 COMMONEST = "adehnorst"
 FEWEST_LETTERS = 3
-# A letter this many times larger or smaller than usual for the page has been cut wrongly.
-ODD_SIZE = 1.8
+# A letter this far from its usual size on the page has been cut wrongly.
+ODD_IN_MEDIAN_DEVIATIONS, ODD_FACTORS = 5, (1.3, 1.8)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,9 @@ def commonest_letters(lines: Sequence[Letters]) -> list[Occurrence]:
 
 def _of_usual_size(same: Sequence[Occurrence]) -> Iterator[Occurrence]:
     sizes = np.log([(each.height_px, each.width_px) for each in same])
-    return compress(same, (np.abs(sizes - np.median(sizes, axis=0)) < np.log(ODD_SIZE)).all(axis=1))
+    off = np.abs(sizes - np.median(sizes, axis=0))
+    limits = np.clip(ODD_IN_MEDIAN_DEVIATIONS * np.median(off, axis=0), *np.log(ODD_FACTORS))
+    return compress(same, (off < limits).all(axis=1))
 
 
 def size_samples(read: Sequence[Occurrence], matched: Sequence[Occurrence]) -> Iterator[Taken]:

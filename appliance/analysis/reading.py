@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from appliance.analysis.geometry import Flags, Floats, Numbers
-from appliance.analysis.network import line_network
+from appliance.analysis.network import line_network, style_network
 from appliance.analysis.results import PictureError
 from appliance.analysis.strips import ROWS, Strip
 from models import CHARACTERS, COLUMNS_PER_FRAME, POSES
@@ -19,6 +19,7 @@ COLUMNS_BETWEEN_LINES = 24
 # About five letters. Fewer frames say little of what the ink is, or which way up.
 FEWEST_FRAMES = 16
 MOST_LOOKS = 2
+INKED_SHADE = 40
 FEWEST_DIFFERENT_LETTERS = 4
 # About 70,000 letters; a dense A3 page of print has 20,000.
 MOST_COLUMNS = 800_000
@@ -38,6 +39,7 @@ class Reading:
     pose_odds: Floats
     print_odds: Floats
     reach: Floats
+    joinedness: Floats  # the style network's estimate
     features: dict[str, NDArray[np.int8]]
 
     @cached_property
@@ -85,13 +87,15 @@ def read_lines(strips: Sequence[Strip]) -> list[Reading]:
     for left, picture in zip(firsts * COLUMNS_PER_FRAME + CONTEXT_COLUMNS, pictures, strict=True):
         ribbon[:, left : left + picture.shape[1]] = picture
     context = CONTEXT_COLUMNS // COLUMNS_PER_FRAME
-    outputs = network.run_raw([ribbon[:, left : left + network.columns] for left in lefts])
+    windows = [ribbon[:, left : left + network.columns] for left in lefts]
+    outputs = network.run_raw(windows) | style_network().run_raw(windows)
     raw = {
         name: output[:, :, context:-context].swapaxes(1, 2).reshape(len(lefts) * stride // COLUMNS_PER_FRAME, -1)
         for name, output in sorted(outputs.items())
     }
     symbols, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
-    inked = ribbon.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1)[context:] > 40
+    joined = style_network().real("joinedness", raw.pop("joinedness")).ravel()
+    inked = ribbon.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1)[context:] > INKED_SHADE
     symbols, poses = _softmax(symbols), kinds[:, :-1]
     return [
         Reading(
@@ -101,6 +105,7 @@ def read_lines(strips: Sequence[Strip]) -> list[Reading]:
             poses[own],
             kinds[own, -1],
             reach[own],
+            joined[own],
             {name: layer[own] for name, layer in raw.items()},
         )
         for strip, own in zip(strips, map(slice, firsts, firsts + frames), strict=True)

@@ -31,12 +31,16 @@ PRINT_BELOW, CURSIVE_ABOVE = joinedness(27), joinedness(62)
 
 @dataclass(frozen=True)
 class StyleModel:
-    """A linear estimate of `joinedness`, whose error has the variance `page_variance + pair_variance / pairs`."""
+    """Estimates `joinedness`, with an error whose variance is `page_variance + pair_variance / pairs`."""
 
     bias: float
     page_variance: float
     pair_variance: float
     weights: tuple[float, ...]
+
+    def estimate(self, joins: Joins) -> float:
+        """The mean of a linear model's and the style network's, which err on different pages."""
+        return (self.bias + float(joins.features() @ self.weights) + joins.look / max(joins.frames, 1)) / 2
 
     def probabilities(self, estimate: float, pairs: int) -> tuple[float, float, float]:
         """Of print, mixed and cursive."""
@@ -65,7 +69,7 @@ def judge_style(joins: Joins, fewest_words: int = FEWEST_WORDS) -> Style:
     if not is_enough(joins, fewest_words):
         return Style("undetermined", discreteness=discreteness, loopiness=loopiness)
     model = shipped_style_model()
-    p_print, p_mixed, p_cursive = model.probabilities(model.bias + float(joins.features() @ model.weights), joins.pairs)
+    p_print, p_mixed, p_cursive = model.probabilities(model.estimate(joins), joins.pairs)
     capitals = 2 * joins.capitals > joins.letters
     # The score is rounded down, so that it and the label agree at the threshold.
     label, score = label_of(p_print, p_cursive), int(100 * p_print)

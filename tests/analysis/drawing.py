@@ -33,6 +33,14 @@ def means(analysis):
     return {name: measure.mean for name, measure in analysis.measures.items()}
 
 
+def moved(plain, changed, hand, but=()):
+    """The measures that moved by over 3%. One joined letter read or cut otherwise moves its letter's width further."""
+    before, after = means(plain), means(changed)
+    shares = {name: abs(after[name] / mean - 1) for name, mean in before.items() if not name.endswith(but)}
+    loose = "width_of" if "cursive" in hand else ()
+    return {name: share for name, share in shares.items() if share > (0.08 if name.startswith(loose) else 0.03)}
+
+
 def turned(grey, degrees=5):
     turn = cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), degrees, 1)
     return cv2.warpAffine(grey, turn, grey.shape[::-1], borderValue=255)

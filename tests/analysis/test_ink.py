@@ -13,7 +13,7 @@ from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import AnalysisError
 from appliance.demo.samples import TEXTS
 from drivers.page import Page
-from tests.analysis.drawing import analysed, lightened, means, ruled, squared, turned, word_count
+from tests.analysis.drawing import analysed, lightened, means, moved, ruled, squared, turned, word_count
 from tests.support import only_page, synthetic_page
 
 WORDS = len(TEXTS[0].split())
@@ -106,7 +106,7 @@ def test_a_page_is_turned_upright_and_its_boxes_stay_on_the_page_as_displayed(ha
     page = synthetic_page(hand)
     upright, lying = analyse(page), analysed(grey := np.rot90(page.grey, -quarters))
     assert (upright.turn_degrees, lying.turn_degrees, lying.style.label) == (0, 90 * quarters, upright.style.label)
-    assert means(lying) == pytest.approx(means(upright), rel=0.03, abs=0.05)
+    assert moved(upright, lying, hand, but="drift") == {}  # which is next to nothing on this page
     (x, y, w, h), (left, top, width, height) = lying.lines[0].words[0], upright.lines[0].words[0]
     first_word = page.grey[top : top + height, left : left + width]
     assert np.array_equal(np.rot90(grey[y : y + h, x : x + w], quarters), first_word)

@@ -9,14 +9,14 @@ from appliance.analysis.network import Interpreter, character_network
 from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Box
 from appliance.demo.hands import HANDS, write
-from models import CHARACTER_NETWORK, LINE_NETWORK
+from models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
 from tests.analysis.drawing import PX_PER_MM, drawn
 from tests.support import synthetic_page
 from training import glyph_sets
 from training.character_accuracy import accuracy_pct
 
 
-@pytest.mark.parametrize("model", [CHARACTER_NETWORK, LINE_NETWORK])
+@pytest.mark.parametrize("model", [CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK])
 def test_the_model_is_integer_throughout(model):
     interpreter = Interpreter(model_path=str(model))
     assert {tensor["dtype"] for tensor in interpreter.get_tensor_details()} == {np.int8, np.int32}

@@ -1,0 +1,67 @@
+"""The pages that the flag is fitted on."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+
+import cv2
+import numpy as np
+from skimage.morphology import skeletonize
+
+from appliance.analysis.joins import Joins, count_joins
+from appliance.analysis.paper import cleaned
+from appliance.analysis.pipeline import words_of
+from appliance.analysis.style import joinedness
+from appliance.analysis.writing import find_writing
+from appliance.demo.hands import random_hand, write
+from appliance.demo.samples import TEXTS, as_image
+from drivers.page import Page, Pixels, Strokes
+from drivers.rasteriser import rasterise
+from training.corpus import CorpusPage
+from training.line_examples import ZOOM
+
+SYNTHETIC_PAGES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Styled:
+    """One page, with each line's counts and strip. `ribbon` is its strips end to end, finer."""
+
+    joinedness: float
+    lines: list[Joins]
+    strips: list[Pixels]
+    ribbon: Pixels
+
+    @property
+    def whole(self) -> Joins:
+        return reduce(add, self.lines)
+
+
+def with_other_pens(labelled: CorpusPage) -> list[Styled]:
+    return [_styled(page, labelled.joined_pct or 0) for page in _pens(labelled.read())]
+
+
+def synthetic(seed: int) -> Styled:
+    """Drawn writing with a known share of joins. It ties the estimate to the joins, and is never scored."""
+    hand = replace(random_hand(random.Random(seed)), joined_share=seed / (SYNTHETIC_PAGES - 1))
+    paths = write(" ".join(TEXTS), hand, seed + 100)
+    page = rasterise(Strokes(tuple(paths), 1)) if seed % 2 else Page(np.asarray(as_image(paths)), None)
+    return _styled(page, 3 + 90 * hand.joined_share)
+
+
+def _pens(page: Page) -> Iterator[Page]:
+    """The page itself, then thicker, and traced as pen strokes. Neither changes its style."""
+    yield page
+    yield replace(page, grey=np.asarray(cv2.erode(page.grey, np.ones((3, 3), np.uint8))))
+    ink = cv2.threshold(cleaned(page).grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    paths, _ = cv2.findContours(skeletonize(ink).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    yield rasterise(Strokes(tuple(np.asarray(path[::2, 0], float) for path in paths if len(path) > 4), None))
+
+
+def _styled(page: Page, joined_pct: float) -> Styled:
+    writing = find_writing(cleaned(page))
+    strips, lines = [reading.strip for reading in writing.readings], list(map(count_joins, words_of(writing)[0]))
+    ribbon = np.hstack([strip.picture(ZOOM) for strip in strips])
+    return Styled(joinedness(joined_pct), lines, [strip.picture() for strip in strips], ribbon)
