@@ -24,7 +24,7 @@ from training.style_examples import SYNTHETIC_PAGES, Styled, synthetic, with_oth
 
 SEED, FOLDS = 1, 6
 LABELS = ("print", "mixed", "cursive")
-RIDGE, SYNTHETIC_WEIGHT = 110, 0.25
+RIDGE, SYNTHETIC_WEIGHT = 110, 0.6
 # The few counted features are penalised less than the line network's many.
 COUNTED_FEATURES, COUNTED_WEIGHT = 4, 15
 

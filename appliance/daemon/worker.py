@@ -6,7 +6,7 @@ from itertools import islice
 
 import cv2
 
-from appliance.analysis.network import line_network
+from appliance.analysis.network import line_network, style_network
 from appliance.analysis.pipeline import Corrections, analyse
 from appliance.analysis.results import AnalysisError
 from appliance.analysis.templates import cut_template
@@ -26,6 +26,7 @@ RETRY_S = 5.0
 def work(settings: Settings, name: str) -> None:
     cv2.setNumThreads(1)  # the workers are the parallelism
     line_network()
+    style_network()
     store = Store(settings.data_folder)
     jobs.release(store, name)  # on a full disk the supervisor could not
     status.report(store, "analysis", "ready")
