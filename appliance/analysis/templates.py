@@ -26,7 +26,7 @@ from models import CHARACTERS
 
 # Set for precision over recall, since a false match spoils a measure and a missed one does not.
 CLOSE_DISTANCE = 0.65
-CLOSE_DISTANCE_IF_READ = 1.0
+CLOSE_DISTANCE_IF_READ = 1.1
 WINDOWS_IN_A_ROW = 5
 # A step is a pixel for a usual letter at 300 dpi, and the same share of the letter at any other size.
 STEPS_PER_WINDOW = 36
