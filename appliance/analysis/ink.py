@@ -92,12 +92,11 @@ def ink_in(mask: Pixels) -> Ink | None:
     component, xs, ys = np.asarray(labels, np.int32)[ys, xs].astype(np.intp) - 1, xs + left, ys + top
     # From the ink's pixels alone, which is several times faster than OpenCV's pass over the page.
     boxes, areas = box_array(xs, ys, component, count - 1), np.bincount(component)
-    widths, heights = boxes[:, 2:].T
-    written = ~blemishes(boxes, xs, ys, component, mask.shape)
-    if not (written & (np.maximum(widths, heights) >= SMALLEST_WRITING_PX)).any():
-        return None
     # Which way the writing lies is not yet known.
-    longer, shorter = np.maximum(widths, heights), np.minimum(widths, heights)
+    longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
+    written = ~blemishes(boxes, xs, ys, component, mask.shape)
+    if not (written & (longer >= SMALLEST_WRITING_PX)).any():
+        return None
     size = _size_px(shorter, areas * written)
     speck = longer < size / 10
     dash = (shorter < size / 6) & (longer > 4 * size)

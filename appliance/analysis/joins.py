@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from appliance.analysis.geometry import Flags, Floats
+from appliance.analysis.geometry import Floats
 from appliance.analysis.words import Words
 from models import COLUMNS_PER_FRAME
 
-# A piece of ink holds a letter if it has this share of the letter's pixels.
-HOLDING_SHARE = 0.2
 # In middle zones. Pinholes follow the pen and the scan, not the hand.
 SMALLEST_LOOP = 0.15
 
@@ -56,8 +54,7 @@ class Joins:
 
 def count_joins(words: Words) -> Joins:
     letters, reading = words.letters, words.letters.reading
-    holds, strip = _holds(words), reading.strip
-    is_letter = np.array([symbol.isalpha() for symbol in letters.text], bool)
+    holds, is_letter, strip = letters.holds, letters.is_letter, reading.strip
     outlines, is_hole = strip.line.contours
     # A hole's contour runs through the ink around it, a pixel outside on each side.
     holes = np.array([max(cv2.boundingRect(outlines[hole])[2:]) - 2 for hole in np.flatnonzero(is_hole)])
@@ -72,7 +69,7 @@ def count_joins(words: Words) -> Joins:
         letters=int(is_letter.sum()),
         sure=int(letters.sure.sum()),
         capitals=sum(map(str.isupper, letters.text)),
-        isolated=int(isolated(words).sum()),
+        isolated=int(letters.isolated.sum()),
         pieces=int(holds[:, is_letter].any(axis=1).sum()),
         loops=int(np.sum(holes > SMALLEST_LOOP * strip.band.height)),
         pairs=int(words.pairs.sum()),
@@ -82,14 +79,3 @@ def count_joins(words: Words) -> Joins:
         in_frames=in_frames,
         at_pairs=at_pairs,
     )
-
-
-def isolated(words: Words) -> Flags:
-    """The sure letters that share no piece of ink with another (Ball et al., section 2)."""
-    holds = _holds(words)
-    return np.asarray(words.letters.sure & ~holds[holds.sum(axis=1) > 1].any(axis=0))
-
-
-def _holds(words: Words) -> Flags:
-    shares = words.letters.pixels_by_piece
-    return np.asarray(shares > HOLDING_SHARE * shares.sum(axis=0))

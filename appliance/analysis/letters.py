@@ -15,7 +15,7 @@ from appliance.analysis.reading import Reading
 from appliance.analysis.results import Box
 from models import BLANK, CHARACTERS, SYMBOLS
 
-# Chosen on writers whom the network has not seen.
+# Checked on writers whom the network has not seen.
 LEAST_CONFIDENCE = 0.6
 # In columns of the strip: moving a cut this far costs as much as a column of ink.
 CUT_REACH = 1.6
@@ -25,6 +25,8 @@ BODY = 0.35
 LARGEST_DOT = 0.65
 # A piece with this share of its ink in one letter is not cut.
 WHOLE_SHARE = 0.8
+# A piece of ink holds a letter if it has this share of the letter's pixels.
+HOLDING_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,20 @@ class Letters:
         return boxes_of(line.xs, line.ys, self.owner, len(self.text))
 
     @cached_property
-    def pixels_by_piece(self) -> Indices:
-        """A row for each piece of ink, and a column for each letter."""
+    def is_letter(self) -> Flags:
+        return np.array([symbol.isalpha() for symbol in self.text], bool)
+
+    @cached_property
+    def holds(self) -> Flags:
+        """Whether each piece of ink, by row, holds each letter, by column."""
         (piece, pieces), columns = self.reading.strip.line.pieces, len(self.text) + 1
-        return np.bincount(piece * columns + self.owner + 1, minlength=pieces * columns).reshape(pieces, -1)[:, 1:]
+        shares = np.bincount(piece * columns + self.owner + 1, minlength=pieces * columns).reshape(pieces, -1)[:, 1:]
+        return np.asarray(shares > HOLDING_SHARE * shares.sum(axis=0))
+
+    @cached_property
+    def isolated(self) -> Flags:
+        """The sure letters that share no piece of ink with another (Ball et al., section 2)."""
+        return np.asarray(self.sure & ~self.holds[self.holds.sum(axis=1) > 1].any(axis=0))
 
     @cached_property
     def centres_px(self) -> Floats:
@@ -67,6 +79,10 @@ class Letters:
         line = self.reading.strip.line
         (top, foot), (first, last) = (extents(axis, self.owner, len(self.text)) for axis in (line.below, line.along))
         return foot - top + 1, last - first + 1
+
+    def places_of(self, letters: str) -> list[int]:
+        """Where any of these is surely read."""
+        return [index for index, letter in enumerate(self.text) if letter in letters and self.sure[index]]
 
 
 def find_letters(reading: Reading) -> Letters:
@@ -91,7 +107,7 @@ def _cuts(reading: Reading, firsts: Floats, lasts: Floats, middles: Floats) -> F
     strip = reading.strip
     if len(middles) < 2:
         return np.zeros(0)
-    in_body = np.abs(strip.line.below - strip.band.centre) < 0.8 * strip.band.height
+    in_body = strip.within(0.8)
     columns = np.arange(int(strip.upright.max()) + 1) + 0.5
     ink = np.bincount(strip.upright[in_body].astype(np.intp), minlength=len(columns)).astype(float)
     ink = np.convolve(np.pad(ink, 1), [0.25, 0.5, 0.25], "valid") / (ink.sum() / max(np.count_nonzero(ink), 1) or 1)
@@ -113,7 +129,7 @@ def _owners(reading: Reading, cuts: Floats, middles: Floats) -> Indices:
     piece, pieces = line.pieces
     shares = np.bincount(piece * len(middles) + slab, minlength=pieces * len(middles)).reshape(pieces, -1)
     first, last = extents(strip.upright, piece, pieces)
-    in_body = np.abs(line.below - strip.band.centre) < BODY * strip.band.height
+    in_body = strip.within(BODY)
     has_body = np.bincount(piece[in_body], minlength=pieces) > 0
     spanned = np.searchsorted(middles, last) - np.searchsorted(middles, first)
     whole = ~has_body | (shares.max(axis=1) > WHOLE_SHARE * shares.sum(axis=1)) | (spanned <= 1)

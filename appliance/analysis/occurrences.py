@@ -31,13 +31,13 @@ class Occurrence:
         return 2 * self.box.shared_area(other.box) > min(self.box.w * self.box.h, other.box.w * other.box.h)
 
 
-def occurrence(line: Letters, index: int | np.intp) -> Occurrence:
+def occurrence(line: Letters, index: int) -> Occurrence:
     heights, widths = line.sizes_px
     return Occurrence(line.boxes[index], line.text[index], float(heights[index]), float(widths[index]))
 
 
 def read_as(lines: Sequence[Letters], letters: str) -> list[Occurrence]:
-    return [occurrence(line, i) for line in lines for i in np.flatnonzero(line.sure) if line.text[i] in letters]
+    return [occurrence(line, index) for line in lines for index in line.places_of(letters)]
 
 
 def commonest_letters(lines: Sequence[Letters]) -> list[Occurrence]:

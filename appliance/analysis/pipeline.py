@@ -8,7 +8,7 @@ from statistics import median
 
 from appliance.analysis import baselines, word_measures
 from appliance.analysis.geometry import Flags
-from appliance.analysis.joins import Joins, count_joins, isolated
+from appliance.analysis.joins import Joins, count_joins
 from appliance.analysis.letters import Letters, find_letters
 from appliance.analysis.measures import Taken, traced_measures
 from appliance.analysis.occurrences import Occurrence, commonest_letters, size_samples
@@ -46,7 +46,7 @@ def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
         medium=page.medium,
         word_gap_px=word_gap_px,
         lines=tuple(map(_line, lines, joins)),
-        characters=tuple(each for words in lines for each in _characters(words.letters, isolated(words))),
+        characters=tuple(each for line in letters for each in _characters(line, line.isolated)),
         matches=tuple(Match(each.box, each.letter, each.distance) for each in found),
         measures=traced_measures(_samples(page, paper, writing, lines, found) if lines else (), page.px_per_mm),
         style=judge_style(reduce(add, joins)) if lines else Style("undetermined"),

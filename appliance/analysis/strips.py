@@ -10,7 +10,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from appliance.analysis.geometry import Floats, runs_of, weighted_quantile
+from appliance.analysis.geometry import Flags, Floats, runs_of, weighted_quantile
 from appliance.analysis.line_ink import LineInk
 from appliance.analysis.outlines import Chords, chords_of
 from appliance.analysis.zones import Band, middle_band
@@ -48,6 +48,15 @@ class Strip:
     @cached_property
     def columns(self) -> int:
         return int(self.upright.max() / self.column_px) + 2 * MARGIN_COLUMNS
+
+    @cached_property
+    def piece_middles(self) -> Floats:
+        """Each piece of ink's mean place in `upright`."""
+        return np.bincount(self.line.pieces[0], self.upright) / self.line.piece_areas
+
+    def within(self, middle_zones: float) -> Flags:
+        """The pixels that lie this near the centre of the middle zone."""
+        return np.asarray(np.abs(self.line.below - self.band.centre) < middle_zones * self.band.height)
 
     def to_px(self, columns: Floats) -> Floats:
         """From the strip's columns to `upright`."""

@@ -25,9 +25,9 @@ def stroke_width_samples(words: Words, paper: Paper) -> Iterator[Taken]:
     line, (points, steps) = strip.line, _outline_steps(strip.line, CHORD * strip.band.height)
     cell_px = 2 * len(line.xs) / max(steps.sum(), 1)
     columns = int(line.box.w / cell_px) + 1
-    at_outline = (points[:, 1] / cell_px).astype(np.intp) * columns + (points[:, 0] / cell_px).astype(np.intp)
-    at_ink = ((line.ys - line.box.y) / cell_px).astype(np.intp) * columns + ((line.xs - line.box.x) / cell_px).astype(
-        np.intp
+    at_outline, at_ink = (
+        (ys / cell_px).astype(np.intp) * columns + (xs / cell_px).astype(np.intp)
+        for xs, ys in (points.T, (line.xs - line.box.x, line.ys - line.box.y))
     )
 
     def around(cells: Indices, amounts: Floats) -> Floats:

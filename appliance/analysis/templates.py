@@ -102,11 +102,10 @@ def _read_as(letters: Letters, pixels: Indices) -> str | None:
 
 def _among_read(letters: Letters, template: Template) -> Iterator[Occurrence]:
     """A letter that is written in another form lies far from the template, and is left out."""
-    for index, letter in enumerate(letters.text):
-        if letter == template.letter and letters.sure[index]:
-            distance = _distance(letters.reading.strip.line, np.flatnonzero(letters.owner == index), template)
-            if distance < CLOSE_DISTANCE_IF_READ:
-                yield replace(occurrence(letters, index), distance=distance)
+    for index in letters.places_of(template.letter):
+        distance = _distance(letters.reading.strip.line, np.flatnonzero(letters.owner == index), template)
+        if distance < CLOSE_DISTANCE_IF_READ:
+            yield replace(occurrence(letters, index), distance=distance)
 
 
 def _slide(line: LineInk, size_px: float, template: Template) -> Iterator[Occurrence]:

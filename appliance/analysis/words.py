@@ -53,7 +53,7 @@ class Words:
     @cached_property
     def pairs(self) -> Flags:
         """For each letter but the last, whether the next follows it in the same word."""
-        is_letter = np.array([symbol.isalpha() for symbol in self.letters.text], bool)
+        is_letter = self.letters.is_letter
         return np.asarray(is_letter[:-1] & is_letter[1:] & (np.diff(self.word_at(self.letters.middles_px)) == 0))
 
     def word_at(self, upright_px: Floats) -> Indices:
@@ -64,17 +64,15 @@ def ink_runs(letters: Letters) -> Runs:
     """Only the middle of the line is projected, since a t-bar or a descender often overhangs the next word."""
     strip = letters.reading.strip
     piece, pieces = strip.line.pieces
-    in_band = np.abs(strip.line.below - strip.band.centre) < PROJECTED_BAND * strip.band.height
-    counted = in_band & (letters.owner >= 0)
+    counted = strip.within(PROJECTED_BAND) & (letters.owner >= 0)
     counted = counted if counted.any() else np.ones(len(piece), bool)
     first, last = extents(strip.upright[counted], piece[counted], pieces)
     order = np.argsort(first)[: np.isfinite(first).sum()]
     reached = np.maximum.accumulate(last[order])
     starts = np.flatnonzero(np.append(True, first[order][1:] > reached[:-1] + 1.5))
     firsts, lasts = first[order][starts], reached[np.append(starts[1:], len(order)) - 1]
-    middles = np.bincount(piece, strip.upright) / strip.line.piece_areas
-    middles[order] = first[order]
-    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, middles)[piece])
+    places = np.where(np.isfinite(first), first, strip.piece_middles)
+    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, places)[piece])
 
 
 def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
@@ -128,6 +126,6 @@ def _punctuation(letters: Letters) -> Flags:
     piece, pieces = letters.reading.strip.line.pieces
     is_sign = np.array([symbol not in CHARACTERS for symbol in letters.text] + [False])
     is_sign[:-1] &= letters.confidence > 0.7
-    slab = np.searchsorted(letters.cuts_px, np.bincount(piece, letters.reading.strip.upright) / np.bincount(piece))
+    slab = np.searchsorted(letters.cuts_px, letters.reading.strip.piece_middles)
     lettered = np.bincount(piece[(letters.owner >= 0) & ~is_sign[letters.owner]], minlength=pieces) > 0
     return np.asarray((is_sign[slab] & ~lettered)[piece])
