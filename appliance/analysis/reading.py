@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from appliance.analysis.geometry import Flags, Floats, Numbers
 from appliance.analysis.network import line_network, style_network
 from appliance.analysis.results import PictureError
-from appliance.analysis.strips import ROWS, Strip
+from appliance.analysis.ribbon import Ribbon
+from appliance.analysis.strips import Strip
 from models import CHARACTERS, COLUMNS_PER_FRAME, POSES
 
-# A frame sees this far each way, so windows overlap by twice as much.
 CONTEXT_COLUMNS = 40
-COLUMNS_BETWEEN_LINES = 24
 # About five letters. Fewer frames say little of what the ink is, or which way up.
 FEWEST_FRAMES = 16
 MOST_LOOKS = 2
@@ -75,27 +74,14 @@ class Reading:
 
 
 def read_lines(strips: Sequence[Strip]) -> list[Reading]:
-    """The lines go end to end through windows of the network's one width."""
     if sum(strip.columns for strip in strips) > MOST_COLUMNS:
         raise PictureError("The page holds far more strokes than writing does, so it is a picture or a pattern.")
-    pictures, network = [strip.picture() for strip in strips], line_network()
-    frames = np.array([-(-picture.shape[1] // COLUMNS_PER_FRAME) for picture in pictures])
-    ends = np.cumsum(frames + COLUMNS_BETWEEN_LINES // COLUMNS_PER_FRAME)
-    firsts, stride = ends - frames - COLUMNS_BETWEEN_LINES // COLUMNS_PER_FRAME, network.columns - 2 * CONTEXT_COLUMNS
-    lefts = range(0, ends[-1] * COLUMNS_PER_FRAME, stride)
-    ribbon = np.zeros((ROWS, lefts[-1] + network.columns), np.uint8)
-    for left, picture in zip(firsts * COLUMNS_PER_FRAME + CONTEXT_COLUMNS, pictures, strict=True):
-        ribbon[:, left : left + picture.shape[1]] = picture
-    context = CONTEXT_COLUMNS // COLUMNS_PER_FRAME
-    windows = [ribbon[:, left : left + network.columns] for left in lefts]
-    outputs = network.run_raw(windows) | style_network().run_raw(windows)
-    raw = {
-        name: output[:, :, context:-context].swapaxes(1, 2).reshape(len(lefts) * stride // COLUMNS_PER_FRAME, -1)
-        for name, output in sorted(outputs.items())
-    }
+    network = line_network()
+    ribbon = Ribbon([strip.picture() for strip in strips], network.columns, COLUMNS_PER_FRAME, CONTEXT_COLUMNS)
+    raw = ribbon.through(network)
     symbols, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
-    joined = style_network().real("joinedness", raw.pop("joinedness")).ravel()
-    inked = ribbon.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1)[context:] > INKED_SHADE
+    joined = style_network().real("joinedness", ribbon.through(style_network())["joinedness"]).ravel()
+    inked = ribbon.framed.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1) > INKED_SHADE
     symbols, poses = _softmax(symbols), kinds[:, :-1]
     return [
         Reading(
@@ -108,7 +94,7 @@ def read_lines(strips: Sequence[Strip]) -> list[Reading]:
             joined[own],
             {name: layer[own] for name, layer in raw.items()},
         )
-        for strip, own in zip(strips, map(slice, firsts, firsts + frames), strict=True)
+        for strip, own in zip(strips, ribbon.frames, strict=True)
     ]
 
 

@@ -65,12 +65,12 @@ class Strip:
     def to_columns(self, upright_px: Floats) -> Floats:
         return upright_px / self.column_px + MARGIN_COLUMNS
 
-    def picture(self, zoom: int = 1) -> Pixels:
+    def picture(self, zoom: int = 1, rows: int = ROWS, centre_row: float = CENTRE_ROW) -> Pixels:
         """Ink is bright."""
         line, columns = self.line, self.columns
-        below = ((np.arange(ROWS * zoom) + 0.5) / zoom - CENTRE_ROW)[:, None] * self.row_px + self.band.centre
-        along = self.to_px((np.arange(columns * zoom) + 0.5) / zoom) + self.origin - self.lean * below
-        xs, ys = line.to_page(along, below)
+        below = ((np.arange(rows * zoom) + 0.5) / zoom - centre_row)[:, None] * self.row_px + self.band.centre
+        along = self.to_px((np.arange(columns * zoom) + 0.5) / zoom) + self.origin
+        xs, ys = line.to_page(along - self.lean * below if self.lean else along, below)
         # Averaging first keeps thin strokes from falling between the samples.
         blur = round(min(self.row_px, self.column_px) / zoom * 0.9) | 1
         mask = cv2.blur(line.mask, (blur, blur), borderType=cv2.BORDER_CONSTANT) if blur > 1 else line.mask
