@@ -30,14 +30,11 @@ test-tflite-runtime:
 
 benchmark: $(RUNTIME)
 	$(BIN)/python -m benchmarks.interfaces $(CORPUS)
+	$(BIN)/python -m benchmarks.search $(CORPUS)
 
 models: $(RUNTIME)
 	$(BIN)/python $(INSTALL) --editable '.[training]'
-	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.characters $(CORPUS)
-	$(BIN)/python -m training.report_characters $(CORPUS)
-	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.lines $(CORPUS)
-	TF_ENABLE_ONEDNN_OPTS=1 $(BIN)/python -m training.style $(CORPUS)
-	$(BIN)/python -m training.spreads $(CORPUS)
+	$(BIN)/python -m training $(CORPUS)
 
 lock: $(RUNTIME)
 	$(BIN)/python -m pip install --quiet uv

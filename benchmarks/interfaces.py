@@ -57,7 +57,19 @@ def time_commands(pages: dict[str, Path], batch: list[Path], corpus: Path) -> No
     report("`find --letter`, one paragraph", partial(command, "find", "--letter", "aet", batch[0]))
     report(f"`find --letter`, {BATCH} paragraphs", partial(command, "find", "--letter", "aet", *batch), 1)
     report("`compare`, two paragraphs", partial(command, "compare", *batch[:2]))
+    report(
+        "`compare`, one paragraph against ten pooled", partial(command, "compare", batch[0], "--known", *batch[1:11]), 1
+    )
     report(f"`compare`, all pairs of {BATCH}", partial(command, "compare", "--json", *batch), 1)
+
+
+def time_validation(rows: list[dict[str, str]], corpus: Path, folder: Path) -> None:
+    with (labels := folder / "labels.csv").open("w", encoding="utf-8") as table:
+        csv.writer(table).writerows([("file", "writer"), *((corpus.resolve() / r["file"], r["writer"]) for r in rows)])
+    report(f"`evaluate`, {len(rows)} paragraphs", partial(command, "evaluate", labels, "--out", folder / "figures"), 1)
+    report(
+        f"`calibrate`, {len(rows)} paragraphs", partial(command, "calibrate", labels, "--name=b", "--out", folder), 1
+    )
 
 
 def time_daemon(pages: dict[str, Path], batch: list[Path], folder: Path) -> None:
@@ -82,6 +94,8 @@ def time_daemon(pages: dict[str, Path], batch: list[Path], folder: Path) -> None
             report("status view", partial(fetch, address), 21)
             report("document view, full page", partial(fetch, f"{address}documents/{len(pages)}"), 21)
             report("comparison view", partial(fetch, f"{address}comparisons", b"a=1&b=3"), 21)
+            report("leads view", partial(fetch, f"{address}documents/1/leads"), 21)
+            report("`search`", partial(command, "search", pages["one paragraph"], "--config", settings))
         finally:
             daemon.terminate()
 
@@ -103,13 +117,15 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
     with (corpus / "pages.csv").open(encoding="utf-8") as table:
-        unseen = [corpus / row["file"] for row in csv.DictReader(table) if row["split"] == "test"]
+        rows = [row for row in csv.DictReader(table) if row["split"] == "test"]
+    unseen = [corpus / row["file"] for row in rows]
     iam, ondb, copiste = ([file for file in unseen if file.parent.name == name] for name in ("iam", "ondb", "copiste"))
     with tempfile.TemporaryDirectory() as scratch, Image.open(copiste[0]) as page:
         large = Path(scratch, "large.jpg")
         page.convert("RGB").resize((2 * page.width, 2 * page.height)).save(large, dpi=(600, 600), quality=90)
         pages = {"one paragraph": iam[-1], "tablet ink": ondb[0], "600 dpi colour page": large}
         time_commands(pages, iam[:BATCH], corpus)
+        time_validation([row for row in rows if row["set"] == "iam"], corpus, Path(scratch))
         time_daemon(pages, iam[:BATCH], Path(scratch))
 
 

@@ -11,6 +11,9 @@ LINE_NETWORK = FOLDER / "lines.tflite"
 STYLE_NETWORK = FOLDER / "style.tflite"
 STYLE_MODEL = FOLDER / "style.json"
 MEASURE_SPREADS = FOLDER / "spreads.json"
+WRITER_NETWORK = FOLDER / "writers.tflite"
+WRITER_PROJECTION = FOLDER / "writers.npz"
+CALIBRATION = FOLDER / "calibration.json"
 
 # The character network's outputs, in order, followed by one for "not one character".
 CHARACTERS = string.digits + string.ascii_uppercase + string.ascii_lowercase
@@ -23,9 +26,21 @@ BLANK = len(SYMBOLS)
 POSES = ("upright", "upside down", "mirrored", "flipped", "not a line")
 COLUMNS_PER_FRAME = 4
 
+# The writer network is this many small ones side by side, each kept from a different share of the writers.
+WRITER_MEMBERS = 3
+WRITER_CELL = 8
+
 
 @functools.cache
 def model_version() -> str:
-    """Changes whenever any shipped model does."""
-    files = (CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK, STYLE_MODEL, MEASURE_SPREADS)
+    """Changes whenever any shipped model does. A calibration has a version of its own, and names this one."""
+    files = (
+        CHARACTER_NETWORK,
+        LINE_NETWORK,
+        STYLE_NETWORK,
+        STYLE_MODEL,
+        MEASURE_SPREADS,
+        WRITER_NETWORK,
+        WRITER_PROJECTION,
+    )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

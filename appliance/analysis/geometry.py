@@ -84,3 +84,9 @@ def sharpest_angle(xs: Numbers, ys: Numbers, row_px: float, reach_degrees: float
     steps = round(reach_degrees / step_degrees)
     rough = max(sorted(np.arange(-steps, steps + 1) * step_degrees, key=abs), key=sharpness)
     return float(max(sorted(rough + np.arange(-4, 5) * step_degrees / 5, key=abs), key=sharpness))
+
+
+def in_steps(values: Floats) -> tuple[float, NDArray[np.int8]]:
+    """In a quarter of the space: the size of a step, and how many steps each value is."""
+    step = float(np.abs(values).max()) / 127 or 1.0
+    return step, np.rint(values / step).astype(np.int8)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.page import Pixels
-from models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
+from models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK, WRITER_NETWORK
 
 try:
     from ai_edge_litert.interpreter import Interpreter
@@ -59,3 +59,8 @@ def line_network() -> Network:
 @functools.cache
 def style_network() -> Network:
     return Network(STYLE_NETWORK.read_bytes())
+
+
+@functools.cache
+def writer_network() -> Network:
+    return Network(WRITER_NETWORK.read_bytes())

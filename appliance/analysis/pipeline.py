@@ -14,6 +14,7 @@ from appliance.analysis.measures import Taken, traced_measures
 from appliance.analysis.occurrences import Occurrence, commonest_letters, size_samples
 from appliance.analysis.paper import Paper, cleaned
 from appliance.analysis.pen import pen_samples
+from appliance.analysis.profile import profile_of
 from appliance.analysis.results import Analysis, Character, Line, Match, Style
 from appliance.analysis.stroke_width import stroke_width_samples
 from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, judge_style
@@ -55,6 +56,7 @@ def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
         turn_degrees=writing.turn_degrees,
         skew_degrees=round(baselines.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
         set_aside=writing.set_aside,
+        profile=profile_of(lines) if lines else (),
     )
 
 

@@ -12,6 +12,12 @@ Unit: TypeAlias = Literal["mm", "px", "middle zones", "mm/s", "px/s", "middle zo
 StyleLabel: TypeAlias = Literal["cursive", "mixed", "print", "undetermined"]
 Content: TypeAlias = Literal["handwriting", "blank", "printed", "mirrored", "unreadable"]
 SetAsideKind: TypeAlias = Literal["print", "mirrored", "unreadable"]
+Side: TypeAlias = Literal["a", "b"]
+Media: TypeAlias = Literal["paper", "tablet", "paper against tablet"]
+Finding: TypeAlias = Literal["agrees", "close", "differs"]
+DoubtKind: TypeAlias = Literal[
+    "too little writing", "unlike the reference", "several hands", "same ink", "unlike styles", "unlike case"
+]
 
 
 class AnalysisError(ValueError):
@@ -140,6 +146,22 @@ class TracedMeasure(Measure):
 
 
 @dataclass(frozen=True)
+class LineProfile:
+    """A line's part of the writer profile. It means nothing beside one from other models.
+
+    `words` holds a vector for each word, in int8 steps of `step`; they add up to the hand's. `fingerprint` tells this
+    very ink from any other.
+    """
+
+    letters: int
+    sure_letters: int
+    ink: float
+    step: float
+    words: bytes
+    fingerprint: bytes
+
+
+@dataclass(frozen=True)
 class Analysis:
     width_px: int
     height_px: int
@@ -156,23 +178,76 @@ class Analysis:
     turn_degrees: int = 0
     skew_degrees: float = 0
     set_aside: tuple[SetAside, ...] = ()
+    profile: tuple[LineProfile, ...] = ()
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One measure in two documents, and what it adds to the squared distance."""
+    """One measure in two documents, what it adds to the squared distance, and how `a` lies to the range of `b`."""
 
     name: str
     a: Measure | None
     b: Measure | None
     squared: float | None
+    known_range: tuple[float, float] | None = None
+    finding: Finding | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """`page` counts through all the pages of its side. `weight` is what the ink there adds to the score."""
+
+    side: Side
+    page: int
+    box: Box
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason to give no likelihood ratio, and the ink that it concerns."""
+
+    kind: DoubtKind
+    reason: str
+    places: tuple[Place, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReferenceScores:
+    """The share of the calibration's pairs in each bin of scores, from `lowest` in steps of `step`."""
+
+    lowest: float
+    step: float
+    same_writer: tuple[float, ...]
+    different_writers: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a likelihood ratio means and rests on. `bounded` is whether it was held to one of `log10_bounds`."""
+
+    verbal: str
+    same_writer: str
+    different_writers: str
+    population: str
+    calibration: str
+    media: Media
+    letters: tuple[int, int]
+    log10_bounds: tuple[float, float]
+    bounded: bool
+    reference_scores: ReferenceScores
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """Side `a` is the questioned writing and `b` the known."""
+
     distance: float | None
     score: float | None
     log10_lr: float | None
     note: str
     unit: Unit
     differences: tuple[Difference, ...]
+    evidence: Evidence | None = None
+    declined: tuple[Doubt, ...] = ()
+    places: tuple[Place, ...] = ()

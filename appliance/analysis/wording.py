@@ -33,3 +33,9 @@ def remarks(analysis: Analysis) -> list[str]:
     if kinds := [words for kind, words in SET_ASIDE.items() if any(each.kind == kind for each in analysis.set_aside)]:
         said.append(f"Set aside and not measured: {', '.join(kinds)}.")
     return said
+
+
+def ratio_text(log10_lr: float) -> str:
+    """To two figures, which is more than the calibration can tell apart."""
+    size = float(f"{10 ** abs(log10_lr):.2g}")
+    return f"{'1/' if log10_lr < 0 and size > 1 else ''}{size:,.{int(size < 10)}f}"

@@ -1,15 +1,17 @@
 """Analyses and comparisons, kept for good with what made them."""
 
 import json
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
 
 from appliance import __version__
-from appliance.analysis.distance import compare, feature_vector
-from appliance.analysis.results import Analysis, Comparison
+from appliance.analysis.calibration import Reporting
+from appliance.analysis.comparison import Pool, compare
+from appliance.analysis.results import Analysis, Comparison, Side
 from appliance.casework.store import Store, StoreError, now
 from models import model_version
 
@@ -53,15 +55,30 @@ def current_analyses(store: Store, document_id: int, page: int | None = None) ->
     return _select(store, Analysis, clause, document_id, page)
 
 
-def record_comparison(store: Store, a_id: int, b_id: int) -> int:
-    if a_id == b_id:
-        raise StoreError("Choose two different documents.")
-    if store.value("SELECT count(*) FROM documents WHERE id IN (?, ?) AND state = 'done'", a_id, b_id) < 2:
-        raise StoreError("Both documents must be analysed before they are compared.")
-    a, b = current_analyses(store, a_id), current_analyses(store, b_id)
-    if any(run.model_version != model_version() for run in a + b):
+def analyses_after(store: Store, run_id: int, count: int) -> list[Run[Analysis]]:
+    """The next ones that the current models made."""
+    clause = "WHERE id > ? AND kind = 'analysis' AND model_version = ? ORDER BY id LIMIT ?"
+    return _select(store, Analysis, clause, run_id, model_version(), count)
+
+
+def comparable_analyses(store: Store, document_id: int) -> list[Run[Analysis]]:
+    if not store.value("SELECT 1 FROM documents WHERE id = ? AND state = 'done' AND disposed_at IS NULL", document_id):
+        raise StoreError("Every document must be analysed before it is compared.")
+    pages = current_analyses(store, document_id)
+    if any(run.model_version != model_version() for run in pages):
         raise StoreError("A document was analysed with other models. Restart Inkstand, and it is analysed again.")
-    comparison = compare(*(feature_vector([run.result for run in side]) for side in (a, b)))
+    return pages
+
+
+def record_comparison(store: Store, questioned_id: int, known_ids: Iterable[int], reporting: Reporting) -> int:
+    if not (known := sorted(set(known_ids))) or questioned_id in known:
+        raise StoreError("Choose one questioned document, and one or more different known ones.")
+    a, b = (
+        comparable_analyses(store, questioned_id),
+        [run for each in known for run in comparable_analyses(store, each)],
+    )
+    b.sort(key=lambda run: run.id)  # the order in which `compared_pages` gives them back
+    comparison = compare(Pool([run.result for run in a]), Pool([run.result for run in b]), reporting)
     with store.transaction():
         run_id = _add(store, comparison, None, None, [])
         for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
@@ -73,11 +90,12 @@ def comparison(store: Store, run_id: int) -> Run[Comparison] | None:
     return next(iter(_select(store, Comparison, "WHERE id = ? AND kind = 'comparison'", run_id)), None)
 
 
-def compared_documents(store: Store, run_id: int) -> list[int]:
-    query = (
-        "SELECT DISTINCT side, document_id FROM run_inputs JOIN runs ON id = input_run_id WHERE run_id = ? ORDER BY 1"
-    )
-    return [document_id for _, document_id in store.rows(query, run_id)]
+def compared_pages(store: Store, run_id: int, side: Side) -> list[sqlite3.Row]:
+    """Each page's `document_id`, `page`, `width_px` and `height_px`, in the order that a `Place` counts them."""
+    query = """SELECT document_id, page, json_extract(result, '$.width_px') AS width_px,
+                   json_extract(result, '$.height_px') AS height_px
+               FROM run_inputs JOIN runs ON id = input_run_id WHERE run_id = ? AND side = ? ORDER BY id"""
+    return store.rows(query, run_id, side)
 
 
 def is_stale(store: Store, run_id: int) -> bool:

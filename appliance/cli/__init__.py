@@ -4,7 +4,7 @@ import click
 
 from appliance import __version__
 from appliance.analysis.results import AnalysisError
-from appliance.cli import appliance_commands, file_commands, store_commands
+from appliance.cli import appliance_commands, file_commands, store_commands, validation_commands
 from drivers.errors import RefusalError
 
 
@@ -21,7 +21,8 @@ class _Inkstand(click.Group):
     commands=[
         *(file_commands.analyse, file_commands.find, file_commands.compare),
         *(appliance_commands.serve, appliance_commands.demo, appliance_commands.scan),
-        *(store_commands.list_documents, store_commands.verify),
+        *(store_commands.list_documents, store_commands.search, store_commands.verify),
+        *(validation_commands.evaluate, validation_commands.calibrate),
     ],
 )
 @click.version_option(__version__, prog_name="Inkstand")

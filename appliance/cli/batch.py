@@ -11,7 +11,7 @@ from appliance.analysis.overlay import draw_overlay
 from appliance.analysis.pipeline import Corrections, analyse
 from appliance.analysis.results import Analysis, AnalysisError, Box
 from appliance.analysis.templates import cut_template
-from appliance.cli.output import emit, printable
+from appliance.cli.output import report_error
 from drivers.errors import RefusalError, UnreadableFileError
 from drivers.formats import read_file
 
@@ -61,10 +61,7 @@ class Batch:
 
     def _report(self, file: str, error: Exception) -> None:
         self.failed = True
-        if self._as_json:
-            emit(True, [], {"file": file, "error": str(error)})
-        else:
-            click.echo(printable(f"{file}: {error}"), err=True)
+        report_error(self._as_json, file, str(error))
 
 
 def _write_new(folder: Path, stem: str, png: bytes) -> None:

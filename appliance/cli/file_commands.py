@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from appliance import __version__
 from appliance.analysis.results import AnalysisError
 from appliance.cli import options
 from appliance.cli.output import analysis_text, comparison_text, emit, matches_text
@@ -85,24 +86,34 @@ class _Compare(click.Command):
 @files
 @click.option("--known", is_flag=True, help="Pool the files after this as one writer.")
 @boxes
+@options.config
+@options.calibration
 @options.as_json
-def compare(files: tuple[str, ...], known: bool, marks: tuple[str, ...], as_json: bool) -> None:
-    """Give the distance between each pair of files."""
-    from appliance.analysis import distance
+def compare(
+    files: tuple[str, ...],
+    known: bool,
+    marks: tuple[str, ...],
+    config: Path | None,
+    calibration: Path | None,
+    as_json: bool,
+) -> None:
+    """Weigh the evidence that one writer wrote each pair of files."""
+    from appliance.analysis import comparison
     from appliance.cli.batch import Batch
+    from appliance.daemon.settings import load_settings
+    from models import model_version
 
     if len(files) < 2:
         raise click.UsageError("Name at least two files.")
-    batch = Batch(as_json)
+    reporting, batch = load_settings(config, calibration=calibration).evidence.reporting(), Batch(as_json)
     batch.correct(files[0], marks)
+    sides = list(batch.analysed(files))
     if known:
-        read = [pages for _, pages in batch.analysed(files)]
+        pooled = [page for _, pages in sides[1:] for page in pages]
         # A pool with a file missing would not be the comparison that was asked for.
-        sides = [] if batch.failed else [(files[0], read[0]), (", ".join(files[1:]), [*itertools.chain(*read[1:])])]
-        vectors = [(name, distance.feature_vector(pages)) for name, pages in sides]
-    else:
-        vectors = [(file, distance.feature_vector(pages)) for file, pages in batch.analysed(files)]
-    for (a, first), (b, second) in itertools.combinations(vectors, 2):
-        comparison = distance.compare(first, second)
-        emit(as_json, comparison_text(a, b, comparison), {"a": a, "b": b}, comparison)
+        sides = [] if batch.failed else [sides[0], (", ".join(files[1:]), pooled)]
+    versions = {"software_version": __version__, "model_version": model_version()}
+    for (a, first), (b, second) in itertools.combinations([(name, comparison.Pool(pages)) for name, pages in sides], 2):
+        result = comparison.compare(first, second, reporting)
+        emit(as_json, comparison_text(a, b, result, **versions), {"a": a, "b": b}, result, versions)
     sys.exit(batch.failed)

@@ -14,5 +14,10 @@ config = click.option(
     show_envvar=True,
     help="The settings file.",
 )
+calibration = click.option(
+    "--calibration",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file from `calibrate`, in place of the settings'.",
+)
 data = click.option("--data", type=FOLDER, help="The store's folder, in place of the settings'.")
 port = click.option("--port", type=click.IntRange(0, 65535), help="The page's port; 0 takes a free one.")

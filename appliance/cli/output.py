@@ -1,18 +1,37 @@
 """Results as JSON Lines, or as text for people."""
 
 import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from appliance.analysis.results import Analysis, Comparison, Measure
-from appliance.analysis.wording import measure_title, remarks
+from appliance.analysis.results import Analysis, Comparison, Measure, Media, Place
+from appliance.analysis.wording import measure_title, ratio_text, remarks
 
 if TYPE_CHECKING:
     from appliance.casework.documents import Document
+    from appliance.casework.search import Lead
+    from appliance.validation.calibrating import Check
+    from appliance.validation.evaluation import Evaluation
+
+FIGURE_TITLES = {
+    "eer_pct": "Equal error rate, %",
+    "top1_pct": "Best-scoring document is the writer's, %",
+    "map_pct": "Mean average precision, %",
+    "cllr": "Cllr",
+    "misleading_support_pct": "Different writers given a ratio over 1, %",
+    "misleading_exclusion_pct": "Same writer given a ratio under 1, %",
+    "false_strong_pct": "Different writers given 100 or more, %",
+    "false_exclusion_pct": "Same writer given 1/100 or less, %",
+    "declined_pct": "Pairs declined, %",
+    "declined_same_pct": "Same-writer pairs declined, %",
+}
 
 
-def emit(as_json: bool, text: list[str], *parts: object) -> None:
+def emit(as_json: bool, text: Iterable[str], *parts: object) -> None:
     """Prints the text, or the fields of all the parts as one JSON object."""
     if as_json:
         from msgspec import to_builtins
@@ -20,6 +39,13 @@ def emit(as_json: bool, text: list[str], *parts: object) -> None:
         click.echo(json.dumps({key: value for part in parts for key, value in to_builtins(part).items()}))
     else:
         click.echo("\n".join(map(printable, text)))
+
+
+def report_error(as_json: bool, file: str, error: str) -> None:
+    if as_json:
+        emit(True, [], {"file": file, "error": error})
+    else:
+        click.echo(printable(f"{file}: {error}"), err=True)
 
 
 def printable(line: str) -> str:
@@ -61,13 +87,55 @@ def matches_text(file: str, page: int, analysis: Analysis) -> list[str]:
     ]
 
 
-def comparison_text(a: str, b: str, comparison: Comparison) -> list[str]:
-    distance = "no distance" if comparison.distance is None else f"distance {comparison.distance:.2f}"
-    return [
-        f"{a} against {b}: {distance}",
-        *(_row(d.name, d.a, d.b) for d in comparison.differences),
-        f"  {comparison.note}",
-    ]
+def comparison_text(a: str, b: str, result: Comparison, software_version: str, model_version: str) -> Iterator[str]:
+    if (evidence := result.evidence) and result.log10_lr is not None:
+        yield f"{a} against {b}: likelihood ratio {ratio_text(result.log10_lr)} (score {result.score:.2f})"
+        yield f"  {evidence.verbal}"
+        yield f"  Same writer: {evidence.same_writer}"
+        yield f"  Different writers: {evidence.different_writers}"
+        yield f"  Reference population: {evidence.population}."
+        yield f"  Bounds {' to '.join(map(ratio_text, evidence.log10_bounds))}. Calibration {evidence.calibration}."
+    else:
+        yield f"{a} against {b}: no likelihood ratio"
+    yield f"  {result.note}"
+    yield from _places("For the same writer", [place for place in result.places if (place.weight or 0) > 0])
+    yield from _places("For different writers", [place for place in result.places if (place.weight or 0) < 0])
+    for doubt in result.declined:
+        yield from _places(doubt.kind.capitalize(), doubt.places)
+    if result.distance is not None:
+        yield f"  Distance {result.distance:.2f}. Each measure, questioned and known, against the known's own range:"
+    for row in result.differences:
+        against = f", {row.finding} ({row.known_range[0]:.2f} to {row.known_range[1]:.2f})" if row.known_range else ""
+        yield _row(row.name, row.a, row.b) + against
+    yield f"  Software {software_version}, models {model_version}."
+
+
+def _places(title: str, places: Sequence[Place]) -> Iterator[str]:
+    for (side, page), own in groupby(places, lambda place: (place.side, place.page)):
+        boxes = " ".join(",".join(map(str, place.box)) for place in own)
+        yield f"  {title}, on {'questioned' if side == 'a' else 'known'} page {page}: {boxes}"
+
+
+def lead_text(lead: "Lead") -> list[str]:
+    return [f"{lead.id:>5}  score {lead.score:5.2f}  {lead.name}, page {lead.page}"]
+
+
+def evaluation_text(result: "Evaluation", folder: Path) -> Iterator[str]:
+    pairs = f"{result.same_writer_pairs:,} pairs by one writer and {result.different_writer_pairs:,} by two"
+    yield f"{result.documents:,} documents by {result.writers:,} writers: {pairs}. With 95% intervals:"
+    for name, figure in result.figures.items():
+        value = "no pairs" if figure.value is None else f"{figure.value:8.3f}  ({figure.low:.3f} to {figure.high:.3f})"
+        yield f"  {FIGURE_TITLES[name]:<48}{value}"
+    yield f"The figures and the DET and Tippett plots are in {folder}."
+
+
+def calibration_text(path: Path, checks: "Mapping[Media, Check]") -> Iterator[str]:
+    for media, check in checks.items():
+        yield f"{media.capitalize()}{', with paper traced as a stand-in' * check.stand_in}: {check.population}"
+        yield f"  Bounds {' to '.join(map(ratio_text, check.log10_bounds))}."
+        if check.held_out_cllr is not None:
+            yield f"  Cllr on held-out writers {check.held_out_cllr:.3f}; as shipped, {check.shipped_cllr:.3f}."
+    yield f"Written to {path}. Name it with --calibration, or in the settings."
 
 
 def document_text(document: "Document") -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from appliance.casework.calibrations import EvidenceSettings
 from drivers.errors import RefusalError
 from drivers.sane_config import USB_BACKENDS
 
@@ -53,6 +54,7 @@ class Settings(Section, frozen=True):
     inbox: InboxSettings = InboxSettings()
     scanner: ScannerSettings = ScannerSettings()
     analysis: AnalysisSettings = AnalysisSettings()
+    evidence: EvidenceSettings = msgspec.field(default_factory=EvidenceSettings)
     web: WebSettings = WebSettings()
 
     @property
@@ -65,7 +67,11 @@ class Settings(Section, frozen=True):
 
 
 def load_settings(
-    file: Path | None = None, data: Path | None = None, inbox: Path | None = None, port: int | None = None
+    file: Path | None = None,
+    data: Path | None = None,
+    inbox: Path | None = None,
+    port: int | None = None,
+    calibration: Path | None = None,
 ) -> Settings:
     """The file's settings, or the defaults, under the command line's. Folders come back absolute."""
     try:
@@ -75,7 +81,10 @@ def load_settings(
     base = file.parent if file else Path()
     data = (data or base / Path(settings.store.folder).expanduser()).resolve()
     inbox = (inbox or base / Path(settings.inbox.folder).expanduser()).resolve()
+    if not calibration and settings.evidence.calibration:
+        calibration = base / Path(settings.evidence.calibration).expanduser()
     changed: dict[str, Any] = {
+        "evidence": EvidenceSettings(str(calibration.resolve()) if calibration else "", settings.evidence.scale),
         "store": StoreSettings(str(data)),
         "inbox": msgspec.structs.replace(settings.inbox, folder=str(inbox)),
         "web": settings.web if port is None else WebSettings(port),

@@ -68,7 +68,7 @@ def inbox_child(settings: Settings) -> Child:
 
 
 def web_child(settings: Settings, listener: socket.socket) -> Child:
-    return Child("web", "appliance.web.server:serve_pages", (settings.data_folder, listener))
+    return Child("web", "appliance.web.server:serve_pages", (settings.data_folder, settings.evidence, listener))
 
 
 def start_logging(level: int) -> None:

@@ -6,11 +6,11 @@ from itertools import islice
 
 import cv2
 
-from appliance.analysis.network import line_network, style_network
+from appliance.analysis.network import line_network, style_network, writer_network
 from appliance.analysis.pipeline import Corrections, analyse
 from appliance.analysis.results import AnalysisError
 from appliance.analysis.templates import cut_template
-from appliance.casework import corrections, jobs, runs, status
+from appliance.casework import corrections, index, jobs, runs, status
 from appliance.casework.files import read_original
 from appliance.casework.pictures import save_pictures
 from appliance.casework.store import STORAGE_ERRORS, Store
@@ -27,6 +27,7 @@ def work(settings: Settings, name: str) -> None:
     cv2.setNumThreads(1)  # the workers are the parallelism
     line_network()
     style_network()
+    writer_network()
     store = Store(settings.data_folder)
     jobs.release(store, name)  # on a full disk the supervisor could not
     status.report(store, "analysis", "ready")
@@ -66,3 +67,4 @@ def analyse_document(store: Store, document_id: int, page_done: Callable[[], Non
         # A correction made meanwhile leaves the job in the queue.
         if corrections.history(store, document_id) == history:
             jobs.finish(store, document_id)
+    index.catch_up(store)

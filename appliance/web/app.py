@@ -7,7 +7,8 @@ from werkzeug.exceptions import HTTPException
 
 from appliance import __version__
 from appliance.analysis.results import AnalysisError
-from appliance.analysis.wording import measure_title, remarks
+from appliance.analysis.wording import measure_title, ratio_text, remarks
+from appliance.casework.calibrations import EvidenceSettings
 from appliance.web import comparing, document, overview
 from appliance.web.context import close_store
 from drivers.errors import RefusalError
@@ -20,13 +21,17 @@ HEADERS = {
 }
 
 
-def create_app(data_folder: Path) -> Flask:
+def create_app(data_folder: Path, evidence: EvidenceSettings) -> Flask:
     app = Flask(__name__)
     # Trusting only these names stops another site from reading the page by pointing its own name at loopback.
     app.config.update(DATA_FOLDER=data_folder, TRUSTED_HOSTS=["localhost", "127.0.0.1"], MAX_CONTENT_LENGTH=64 * 1024)
+    app.config["EVIDENCE"] = evidence
     app.jinja_env.globals["version"] = __version__
     app.jinja_env.filters.update(
-        measure_title=measure_title, remarks=remarks, utc=lambda time: f"{time[:10]} {time[11:19]} UTC"
+        measure_title=measure_title,
+        ratio=ratio_text,
+        remarks=remarks,
+        utc=lambda time: f"{time[:10]} {time[11:19]} UTC",
     )
     app.before_request(_refuse_other_sites)
     app.after_request(_with_headers)

@@ -6,12 +6,13 @@ from pathlib import Path
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
+from appliance.casework.calibrations import EvidenceSettings
 from appliance.web.app import create_app
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, data_folder: Path, descriptor: int) -> None:
-        self._data_folder, self._descriptor = data_folder, descriptor
+    def __init__(self, data_folder: Path, evidence: EvidenceSettings, descriptor: int) -> None:
+        self._data_folder, self._evidence, self._descriptor = data_folder, evidence, descriptor
         super().__init__()
 
     def load_config(self) -> None:
@@ -27,9 +28,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return create_app(self._data_folder)
+        return create_app(self._data_folder, self._evidence)
 
 
-def serve_pages(data_folder: Path, listener: socket.socket) -> None:
+def serve_pages(data_folder: Path, evidence: EvidenceSettings, listener: socket.socket) -> None:
     """The supervisor holds the socket, so browsers wait through a restart and are not turned away."""
-    _Gunicorn(data_folder, listener.detach()).run()
+    _Gunicorn(data_folder, evidence, listener.detach()).run()

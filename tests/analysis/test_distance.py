@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.distance import compare, feature_vector, shipped_spreads
+from appliance.analysis.distance import distance_between, feature_vector, shipped_spreads
 from appliance.analysis.measures import traced_measures
 from appliance.analysis.results import Analysis, Box, Style
 
@@ -13,13 +13,13 @@ SAMPLES = st.fixed_dictionaries(
 )
 
 
-def page(px_per_mm=10, medium="image", label="print", **samples):
+def page(px_per_mm=10, medium="image", **samples):
     taken = [(name, value, Box(0, 0, 1, 1)) for name, values in samples.items() for value in values]
-    return Analysis(9, 9, px_per_mm, medium, 1, (), (), (), traced_measures(taken, px_per_mm), Style(label))
+    return Analysis(9, 9, px_per_mm, medium, 1, (), (), (), traced_measures(taken, px_per_mm), Style("print"))
 
 
 def between(a, b):
-    return compare(feature_vector([a]), feature_vector([b]))
+    return distance_between(feature_vector([a]), feature_vector([b]))
 
 
 def counted(comparison):
@@ -34,7 +34,15 @@ def test_a_distance_worked_by_hand():
     squares = [0, 0.8 * (0.25 / gap.mean) ** 2 + 0.2 * (0.3536 / gap.sd) ** 2, (3 / slant.mean) ** 2]
     result = between(a, b)
     assert result.distance == pytest.approx(math.sqrt(sum(squares) / 3), abs=1e-3)
-    assert (result.score, result.log10_lr, result.unit) == (-result.distance, None, "mm")
+    assert result.unit == "mm"
+
+
+def test_each_mean_is_set_against_the_range_of_the_known_pages_parts():
+    known = feature_vector([page(middle_zone=[30], slant=slants) for slants in ([70, 72] * 2 + [74] * 4, [77])])
+    usual = shipped_spreads()["mm"]["slant"].mean
+    for slant, finding in ((76, "agrees"), (71 - usual, "close"), (77 + 2 * usual, "differs")):
+        row = distance_between(feature_vector([page(middle_zone=[30], slant=[slant])]), known).differences[1]
+        assert (row.known_range, row.finding) == ((71, 77), finding)
 
 
 def test_no_measure_swamps_the_rest():
@@ -55,7 +63,7 @@ def test_with_an_unknown_scale_or_unlike_media_only_proportions_count(other, cau
     a = page(middle_zone=[30], word_gap=[50], slant=[70], stroke_width=[3], left_margin=[200])
     result = between(a, page(**other, middle_zone=[90], word_gap=[150], slant=[70], stroke_width=[2], left_margin=[9]))
     assert (result.distance, result.unit, counted(result)) == (0, "middle zones", {"word_gap", "slant"})
-    assert cause in result.note
+    assert cause in result.notes[-1]
 
 
 def test_pages_pool_by_their_own_scales():
@@ -65,11 +73,8 @@ def test_pages_pool_by_their_own_scales():
     assert vector.in_middle_zones["word_gap"].mean == 1.5
 
 
-def test_a_blank_page_gives_no_distance_and_unlike_styles_are_noted():
-    cursive, mixed, printed = (page(middle_zone=[30], label=label) for label in ("cursive", "mixed", "print"))
-    assert between(printed, page()).distance is None
-    assert "cursive and the other print" in between(printed, cursive).note
-    assert "cursive" not in between(printed, mixed).note
+def test_a_blank_page_gives_no_distance():
+    assert between(page(middle_zone=[30]), page()).distance is None
 
 
 @given(SAMPLES, SAMPLES, SAMPLES)

@@ -5,9 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from appliance.analysis.calibration import Reporting
 from appliance.casework import corrections, documents, files, intake, jobs, runs, scans
+from appliance.casework.calibrations import EvidenceSettings
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
 from appliance.daemon.worker import analyse_document
+from appliance.demo.samples import TEXTS
+from appliance.web.app import create_app
 from tests.support import synthetic_png
 
 ARRIVAL = intake.Arrival("folder", "note.png")
@@ -62,7 +66,7 @@ def test_a_job_goes_to_one_worker_and_fails_after_two_crashes(store):
 
 def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
     a, b = analysed(store, synthetic_png()), analysed(store, synthetic_png("small-print"))
-    comparison = runs.record_comparison(store, a, b)
+    comparison = runs.record_comparison(store, a, [b], Reporting())
     assert not runs.is_stale(store, comparison)
     corrections.add(store, a, 1, "examiner", corrections.WordGap(500))
     analyse_document(store, a)
@@ -97,20 +101,21 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert list(corrections.marks(corrections.history(store, 1))) == ["a"]
         assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
         assert runs.comparison(store, 3).result.distance == 1.8623
+    assert "distance 1.86" in create_app(tmp_path, EvidenceSettings()).test_client().get("/comparisons/3").text
 
 
 def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(runs, "model_version", lambda: "earlier")
         old = analysed(store, synthetic_png())
-    current = analysed(store, synthetic_png(seed=1))
+    current = analysed(store, synthetic_png(text=TEXTS[1]))
     with pytest.raises(StoreError, match="other models"):
-        runs.record_comparison(store, old, current)
+        runs.record_comparison(store, old, [current], Reporting())
     jobs.enqueue_outdated(store)
     new = intake.receive(store, synthetic_png(seed=2), ARRIVAL)
     assert [jobs.claim(store, "worker") for _ in range(3)] == [new, old, None]
     analyse_document(store, old)
-    assert runs.comparison(store, runs.record_comparison(store, old, current)).result.distance > 0
+    assert runs.comparison(store, runs.record_comparison(store, old, [current], Reporting())).result.log10_lr > 0
     assert store.value("SELECT count(*) FROM runs WHERE model_version = 'earlier'") == 1
 
 

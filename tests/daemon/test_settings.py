@@ -23,6 +23,8 @@ def test_the_shipped_file_shows_every_default():
         ("[analysis]\nworkers = 'two'", "`analysis.workers`"),
         ("[inbox]\nsettle_s = nan", "`inbox.settle_s`"),
         ("[web]\nport = ", "line 2"),
+        ("[evidence.scale]\nweak = 0.5", "`evidence.scale"),
+        ("[evidence.scale]\nweak = 2\nslight = 2", "same ratio"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, named):

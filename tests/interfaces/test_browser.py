@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from appliance.demo.samples import TEXTS
 from tests.running import on_the_glass, serving
 from tests.support import first_ink_box, need_program, need_sane, synthetic_page, synthetic_png
 
@@ -62,11 +63,38 @@ def test_a_real_scan_and_real_tablet_ink_are_measured_flagged_and_compared(tab, 
             expect(tab.locator("#sheet .samples rect")).to_have_count(int(gaps))
 
         tab.get_by_role("link", name="Compare with another").click()
-        tab.get_by_label("Document B").select_option("1")
+        tab.get_by_label("Known documents").select_option("1")
         tab.get_by_role("button", name="Compare").click()
         expect(tab.locator("#differences tr", has_text="Word gap")).to_contain_text("middle zones")
         expect(tab.locator("#differences tr", has_text="Pen lifts")).to_contain_text("left out of the distance")
         expect(tab.locator("#differences")).not_to_contain_text("Stroke width")
+
+
+def test_the_examiner_follows_a_lead_and_pools_the_knowns(tab, tmp_path):
+    files = [("questioned", "slanted-cursive", TEXTS[0]), ("other", "round-cursive", TEXTS[1])]
+    files += [("known-1", "slanted-cursive", TEXTS[1][:99]), ("known-2", "slanted-cursive", TEXTS[1][99:])]
+    with serving(tmp_path, '[evidence.scale]\n"the lab\'s own" = 5\n') as daemon:
+        for seed, (name, hand, text) in enumerate(files):
+            daemon.drop(f"{name}.png", synthetic_png(hand, text, seed))
+        tab.goto(daemon.address)
+        expect(tab.locator(".card .cursive")).to_have_count(len(files))
+        tab.locator(".card", has_text="questioned").click()
+        tab.get_by_role("link", name="Search for this hand").click()
+        expect(tab.locator("main")).to_contain_text("leads, not identifications")
+        expect(tab.locator("#leads a")).to_have_text([re.compile("known"), re.compile("known"), "other.png"])
+        tab.get_by_role("button", name="Compare").first.click()
+        expect(tab.locator("#evidence")).to_contain_text("the lab's own support to the same writer")
+        expect(tab.locator("#score-plot path.this")).to_have_count(1)
+
+        tab.get_by_role("link", name="questioned.png").click()
+        tab.get_by_role("link", name="Compare with another").click()
+        known = tab.get_by_label("Known documents")
+        known.select_option(label=known.locator("option", has_text="known").all_inner_texts())
+        tab.get_by_role("button", name="Compare").click()
+        expect(tab.locator("#side-b figure")).to_have_count(2)
+        for side in "ab":
+            expect(tab.locator(f"#side-{side} rect.same")).to_have_count(5)
+        expect(tab.locator("#differences .agrees").first).to_be_visible()
 
 
 def test_the_examiner_overrides_the_gap_and_marks_a_character(tab, tmp_path):

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from appliance.casework import intake
+from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
+from models import model_version
 from tests.support import first_ink_box, inkstand, json_lines, synthetic_page, synthetic_png
 
 
@@ -78,8 +81,29 @@ def test_find_with_an_empty_box_fails_and_tells_a_script_why():
 
 def test_compare_gives_each_pair_whatever_the_order():
     same, other, _ = json_lines("compare", "a.png", "a2.png", "b.png")
-    assert (same["a"], same["b"], same["log10_lr"], same["score"]) == ("a.png", "a2.png", None, -same["distance"])
-    assert same["distance"] < other["distance"] == json_lines("compare", "b.png", "a.png")[0]["distance"]
+    assert (same["a"], same["b"], same["model_version"]) == ("a.png", "a2.png", model_version())
+    assert same["log10_lr"] > 2
+    assert (other["log10_lr"], other["declined"][0]["kind"]) == (None, "unlike styles")
+    assert same["distance"] < other["distance"]
+    assert same["score"] > other["score"]
+    (turned,) = json_lines("compare", "a2.png", "a.png")
+    assert all(turned[key] == same[key] for key in ("distance", "score", "log10_lr", "note"))
+
+
+def test_the_comparison_in_words_uses_the_labs_scale():
+    Path("lab.toml").write_text("[evidence.scale]\nsome = 3\nmuch = 30\n")
+    text = inkstand("compare", "a.png", "a2.png", "--config", "lab.toml").stdout
+    for words in ("much support to the same writer", "Reference population", "Disguise", "agrees", "on known page 1"):
+        assert words in text
+
+
+def test_search_ranks_the_stored_documents(store):
+    for name in ("b.png", "a2.png"):
+        analyse_document(store, intake.receive(store, Path(name).read_bytes(), intake.Arrival("folder", name)))
+    leads = json_lines("search", "a.png", "--data", store.folder)
+    assert [(lead["id"], lead["name"]) for lead in leads] == [(2, "a2.png"), (1, "b.png")]
+    assert leads[0]["score"] == pytest.approx(json_lines("compare", "a.png", "a2.png")[0]["score"], abs=0.003)
+    assert "not identifications" in inkstand("search", "a.png", "--data", store.folder).stdout
 
 
 def test_a_marked_character_joins_the_comparison(box):
@@ -91,7 +115,8 @@ def test_known_files_pool_as_the_pages_of_one_file_do():
     with Image.open("a.png") as first, Image.open("a2.png") as second:
         first.save("both.tif", save_all=True, append_images=[second], dpi=(300, 300))
     (pooled,) = json_lines("compare", "b.png", "--known", "a.png", "a2.png")
-    assert pooled["distance"] == json_lines("compare", "b.png", "both.tif")[0]["distance"]
+    (one_file,) = json_lines("compare", "b.png", "both.tif")
+    assert (pooled["distance"], pooled["score"]) == (one_file["distance"], one_file["score"])
     assert [row["file"] for row in json_lines("compare", "b.png", "--known", "a.png", "gone", status=1)] == ["gone"]
 
 
@@ -106,6 +131,10 @@ def test_known_files_pool_as_the_pages_of_one_file_do():
         ("compare a.png", "at least two"),
         ("compare --known a.png a2.png b.png", "one questioned file"),
         ("compare a.png a2.png --known b.png", "one questioned file"),
+        ("compare a.png a2.png --calibration b.png", "not a calibration"),
+        ("search a.png --data nowhere", "no readable store"),
+        ("evaluate .", "sub-folder named for its writer"),
+        ("calibrate . --name ../up", "--name"),
         ("list --data nowhere", "no readable store"),
     ],
 )

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import INKSTAND
 
+SAFE = ["false_strong_pct<=0.1", "declined_same_pct<=4", "declined_pct<=25"]
+
 
 @pytest.mark.parametrize(
     ("task", "needs"),
@@ -16,7 +18,9 @@ from tests.support import INKSTAND
         ("style", ["print_pct>=97", "cursive_pct>=99", "mixed_pct>=92", "three_way_pct>=92"]),
         ("letters", ["precision_pct>=92", "recall_pct>=85", "box_iou_pct>=85"]),
         ("letters --template", ["precision_pct>=90", "recall_pct>=70", "box_iou_pct>=85"]),
-        ("writers --set csafe", ["distance_eer_pct<=19"]),
+        ("writers --set csafe", ["distance_eer_pct<=19", "eer_pct<=1", "cllr<=0.06", *SAFE]),
+        ("writers --set copiste", ["eer_pct<=0.5", "cllr<=0.05", *SAFE]),
+        ("declines", [f"{kind}_pct>=100" for kind in ("one_word", "blank", "same_page", "two_hands", "unlike_styles")]),
     ],
 )
 def test_score(shared, task, needs):

@@ -1,6 +1,7 @@
 import pytest
 
 from appliance.casework import corrections, intake, scans, status
+from appliance.casework.calibrations import EvidenceSettings
 from appliance.daemon.worker import analyse_document
 from appliance.web.app import create_app
 from tests.support import synthetic_png
@@ -12,12 +13,21 @@ HOSTILE_NAME = '"><script>alert(1)</script>\r\nX: y.png'
 def client(store):
     for data in (synthetic_png(), synthetic_png(text="paid"), b"not a page"):
         analyse_document(store, intake.receive(store, data, intake.Arrival("folder", HOSTILE_NAME)))
-    return create_app(store.folder).test_client()
+    return create_app(store.folder, EvidenceSettings()).test_client()
 
 
 def test_names_stay_text_in_every_view_and_header(client):
     comparison = client.post("/comparisons", data={"a": 1, "b": 2}).location
-    for path in ("/", "/documents", "/documents?failed", "/documents/1", "/documents/3", "/comparisons", comparison):
+    for path in (
+        "/",
+        "/documents",
+        "/documents?failed",
+        "/documents/1",
+        "/documents/3",
+        "/comparisons",
+        comparison,
+        "/documents/1/leads",
+    ):
         response = client.get(path)
         assert "&lt;script&gt;alert" in response.text
         assert "<script>alert" not in response.text
@@ -30,6 +40,13 @@ def test_names_stay_text_in_every_view_and_header(client):
 def test_a_document_says_why_it_has_no_flag(client):
     assert "too little writing" in client.get("/documents/2").text
     assert "not a PNG, JPEG, TIFF or InkML" in client.get("/documents/3").text
+
+
+def test_a_declined_comparison_gives_its_reason_and_no_ratio(client):
+    view = client.post("/comparisons", data={"a": 2, "b": 1}, follow_redirects=True).text
+    assert "No likelihood ratio" in view
+    assert "The questioned writing is too short" in view
+    assert "score-plot" not in view
 
 
 def test_other_sites_can_neither_read_nor_scan(client, store):
@@ -47,7 +64,8 @@ def test_other_sites_can_neither_read_nor_scan(client, store):
         ("/documents/1/pages/1/marks", {"letter": "a", "box": "0,0,20,20"}, "no writing"),
         ("/documents/1/pages/1/marks", {"letter": "a", "box": "here"}, "X,Y,W,H"),
         ("/documents/1/pages/1/marks", {"letter": "", "box": "0,0,20,20"}, "Name the marked"),
-        ("/comparisons", {"a": 1, "b": 1}, "two different"),
+        ("/comparisons", {"a": 1, "b": 1}, "different known"),
+        ("/comparisons", {"a": 1}, "one or more"),
         ("/comparisons", {"a": 1, "b": 3}, "must be analysed"),
     ],
 )

@@ -1,0 +1,59 @@
+"""A lab's calibration files, and its settings for reporting evidence."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from appliance.analysis.calibration import USUAL_SCALE, Calibration, Reporting
+from drivers.errors import RefusalError
+from models import model_version
+
+MOST_BYTES = 1_000_000
+
+
+class CalibrationError(RefusalError):
+    pass
+
+
+class EvidenceSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    calibration: Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")] = ""
+    scale: Annotated[dict[str, Annotated[float, msgspec.Meta(gt=1)]], msgspec.Meta(min_length=1)] = msgspec.field(
+        default_factory=USUAL_SCALE.copy
+    )
+
+    def __post_init__(self) -> None:
+        if len(set(self.scale.values())) < len(self.scale):
+            raise ValueError("Two bands of the scale start at the same ratio")
+
+    def reporting(self) -> Reporting:
+        return Reporting(read_calibration(Path(self.calibration)) if self.calibration else None, self.scale)
+
+
+def read_calibration(path: Path) -> Calibration:
+    try:
+        with path.open("rb") as file:
+            calibration = msgspec.json.decode(file.read(MOST_BYTES), type=Calibration)
+    except OSError as error:
+        raise CalibrationError(f"The calibration {path} cannot be read: {error.strerror}.") from error
+    except msgspec.DecodeError as error:
+        raise CalibrationError(f"{path} is not a calibration as `inkstand calibrate` writes it: {error}.") from error
+    if calibration.model_version != model_version():
+        raise CalibrationError(f"The calibration {path} was fitted for other models. Run `inkstand calibrate` again.")
+    return calibration
+
+
+def save_next_version(calibration: Calibration, folder: Path) -> Path:
+    """Earlier versions stay, since results name them."""
+    pattern = rf"{re.escape(calibration.name)}-v(\d+)\.json"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        versions = [int(found[1]) for path in folder.iterdir() if (found := re.fullmatch(pattern, path.name))]
+        calibration = replace(calibration, version=max(versions, default=0) + 1)
+        with (path := folder / f"{calibration.name}-v{calibration.version}.json").open("xb") as file:
+            file.write(msgspec.json.encode(calibration))
+    except OSError as error:
+        raise CalibrationError(f"The calibration cannot be written to {folder}: {error.strerror}.") from error
+    return path

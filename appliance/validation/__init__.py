@@ -1,0 +1,1 @@
+"""Measures and calibrates the evidence on writing whose writers are known."""

@@ -1,0 +1,49 @@
+"""Fits a lab's own calibration, and sets it against the shipped one on the lab's writers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from appliance.analysis.calibration import Calibration, shipped_calibration
+from appliance.analysis.results import Media
+from appliance.validation.figures import cllr
+from appliance.validation.fitting import FEWEST_WRITERS, fit_curves, held_out_log10_lrs
+from appliance.validation.gathering import Gathered
+from appliance.validation.pairs import MEDIA, Collection
+from drivers.errors import RefusalError
+from models import model_version
+
+TOO_FEW = f"A calibration needs {FEWEST_WRITERS} writers or more with two usable documents each, on one medium."
+
+
+@dataclass(frozen=True)
+class Check:
+    """Cllr on the same pairs: of curves fitted without those pairs' writers, and of the shipped calibration."""
+
+    population: str
+    stand_in: bool
+    log10_bounds: tuple[float, float]
+    held_out_cllr: float | None
+    shipped_cllr: float | None
+
+
+def require_enough(documents_by_writer: Iterable[int]) -> None:
+    if sum(documents > 1 for documents in documents_by_writer) < FEWEST_WRITERS:
+        raise RefusalError(TOO_FEW)
+
+
+def calibrate(gathered: Sequence[Gathered], name: str, population: str) -> tuple[Calibration, dict[Media, Check]]:
+    require_enough(len({sample.files for sample in each.samples}) for each in gathered)
+    pairs = Collection(gathered).pairs()
+    if not (curves := fit_curves(pairs, dict.fromkeys(MEDIA, population))):
+        raise RefusalError(f"{TOO_FEW} If there are, the scores do not tell these writers apart: check the labels.")
+    held_out, checks = held_out_log10_lrs(pairs), {}
+    for media, curve in curves.items():
+        rows = ~np.isnan(held_out) & (pairs.media == MEDIA.index(media)) & (curve.stand_in | ~pairs.stand_in)
+        own, shipped = (
+            round(cllr(log10_lrs, pairs.same[rows]), 4) if len(set(pairs.same[rows])) == 2 else None
+            for log10_lrs in (held_out[rows], pairs[rows].log10_lrs(shipped_calibration().curves))
+        )
+        checks[media] = Check(curve.population, curve.stand_in, curve.log10_bounds, own, shipped)
+    return Calibration(name, 1, model_version(), curves), checks

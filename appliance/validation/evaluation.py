@@ -1,0 +1,61 @@
+"""How the evidence performs on a labelled collection, and the files that record it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from appliance import __version__
+from appliance.analysis.calibration import Reporting
+from appliance.casework.store import as_text
+from appliance.validation.figures import Figure, figures_of, rankings
+from appliance.validation.gathering import Gathered
+from appliance.validation.pairs import MEDIA, Collection
+from appliance.validation.plots import det_plot, tippett_plot
+from drivers.errors import RefusalError
+from models import model_version
+
+FILES = "evaluation.json", "det.png", "tippett.png"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    writers: int
+    documents: int
+    same_writer_pairs: int
+    different_writer_pairs: int
+    figures: dict[str, Figure]
+    left_out: dict[str, str]
+    calibrations: list[str]
+    software_version: str
+    model_version: str
+
+
+def evaluate(gathered: Sequence[Gathered], reporting: Reporting, folder: Path) -> Evaluation:
+    written = [each for each in gathered if each.samples]
+    if len(written) < 2 or all(len(each.samples) < 2 for each in written):
+        raise RefusalError("An evaluation needs two writers or more, and two documents by one of them.")
+    collection = Collection(written)
+    pairs, calibrations = collection.pairs(), {media: reporting.calibration_for(media) for media in MEDIA}
+    log10_lrs = pairs.log10_lrs({media: calibration.curves[media] for media, calibration in calibrations.items()})
+    evaluation = Evaluation(
+        writers=len(written),
+        documents=len(collection.samples),
+        same_writer_pairs=int(pairs.same.sum()),
+        different_writer_pairs=int((~pairs.same).sum()),
+        figures=figures_of(pairs, log10_lrs, rankings(collection)),
+        left_out={as_text(str(file)): why for each in gathered for file, why in (each.errors | each.left_out).items()},
+        calibrations=sorted({calibrations[MEDIA[media]].title for media in set(pairs.media.tolist())}),
+        software_version=__version__,
+        model_version=model_version(),
+    )
+    record = msgspec.json.format(msgspec.json.encode(evaluation))
+    contents = record, det_plot(pairs.score, pairs.same), tippett_plot(log10_lrs, pairs.same)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in zip(FILES, contents, strict=True):
+            (folder / name).write_bytes(data)
+    except OSError as error:
+        raise RefusalError(f"The evaluation cannot be written to {folder}: {error.strerror}.") from error
+    return evaluation

@@ -1,0 +1,123 @@
+"""Analyses a labelled collection on every core, one writer at a time, and keeps only what scoring needs."""
+
+import multiprocessing
+import random
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+import cv2
+
+from appliance.analysis.comparison import Pool
+from appliance.analysis.doubts import unfit
+from appliance.analysis.hand import EVERY_MEMBER, Members
+from appliance.analysis.pipeline import analyse
+from appliance.analysis.results import Analysis, AnalysisError
+from appliance.analysis.specimen import Specimen
+from appliance.validation.variations import excerpt, variations_of
+from drivers.errors import UnreadableFileError
+from drivers.formats import read_file
+from drivers.page import Page
+
+MOST_POOLED = 4
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`members` is narrowed only for a writer of the train split."""
+
+    name: str
+    files: Sequence[Path]
+    members: Members = EVERY_MEMBER
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Some of a writer's writing. `known` is whether it is also used as the known side of a pair."""
+
+    specimen: Specimen
+    files: frozenset[Path]
+    known: bool = True
+    doubted: bool = False
+    stand_in: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    """`errors` are the files that could not be read, and `left_out` those that could."""
+
+    writer: str
+    samples: list[Sample] = field(default_factory=list)
+    errors: dict[Path, str] = field(default_factory=dict)
+    left_out: dict[Path, str] = field(default_factory=dict)
+
+
+def gather(work: Callable[[Writer], Gathered], writers: Sequence[Writer]) -> Iterator[Gathered]:
+    with ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,)) as workers:
+        yield from workers.map(work, writers)
+
+
+def as_written(writer: Writer) -> Gathered:
+    """One sample for each document, judged as `compare` judges it."""
+    gathered = Gathered(writer.name)
+    for file, pool in _documents(writer, gathered):
+        gathered.samples.append(Sample(pool.specimen, frozenset({file}), doubted=bool(pool.doubt)))
+    return gathered
+
+
+def varied(writer: Writer) -> Gathered:
+    """Each document, excerpts and variations of its first written page, and some documents pooled."""
+    gathered, pooled = Gathered(writer.name), dict[Path, Sequence[Analysis]]()
+    for file, pool in _documents(writer, gathered):
+        if doubt := unfit(pool.specimen):
+            gathered.left_out[file] = f"The writing {doubt.reason}"
+            continue
+        gathered.samples.append(Sample(pool.specimen, frozenset({file})))
+        if len(pooled) <= MOST_POOLED:
+            pooled[file] = pool.pages
+        page, analysis = next(both for both in zip(read_file(file), pool.pages, strict=True) if both[1].lines)
+        for number, other in enumerate(_other_forms(page, analysis, random.Random(file.name))):
+            if not unfit(specimen := Pool([other], writer.members).specimen):
+                stand_in = other.medium != page.medium
+                gathered.samples.append(Sample(specimen, frozenset({file}), known=number == 0, stand_in=stand_in))
+    if len(files := list(pooled)[1:]) > 1:
+        pages = [page for file in files for page in pooled[file]]
+        gathered.samples.append(Sample(Pool(pages, writer.members).specimen, frozenset(files)))
+    return gathered
+
+
+def _documents(writer: Writer, gathered: Gathered) -> Iterator[tuple[Path, Pool]]:
+    """A second scan of one page would pass for a very steady hand, so it is left out."""
+    earlier: list[Specimen] = []
+    for file in writer.files:
+        try:
+            pool = Pool([analyse(page) for page in read_file(file)], writer.members)
+        except (UnreadableFileError, AnalysisError) as error:
+            gathered.errors[file] = str(error)
+            continue
+        if not pool.specimen.media:
+            gathered.left_out[file] = "No handwriting was found."
+        elif any(any(pool.specimen.fingerprints.shared_with(each.fingerprints)) for each in earlier):
+            gathered.left_out[file] = "It repeats the very writing of another of this writer's files."
+        else:
+            earlier.append(pool.specimen)
+            yield file, pool
+
+
+def _other_forms(page: Page, analysis: Analysis, chance: random.Random) -> Iterator[Analysis]:
+    for lines in (1, 1, chance.randint(2, 4)):
+        yield from _analysed(excerpt(page, analysis.lines, lines, chance))
+    for other in variations_of(page, median(line.zones.middle for line in analysis.lines), chance):
+        for whole in _analysed(other):
+            yield whole
+            yield from _analysed(excerpt(other, whole.lines, chance.choice([1, 1, 3]), chance))
+
+
+def _analysed(page: Page) -> list[Analysis]:
+    try:
+        analysis = analyse(page)
+    except AnalysisError:  # a variation can take a page past a limit
+        return []
+    return [analysis] if analysis.lines else []

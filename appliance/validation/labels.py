@@ -1,0 +1,109 @@
+"""Whose each file is, from a folder's layout or from a table."""
+
+import csv
+import io
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TypeAlias
+
+from drivers.errors import RefusalError
+
+Labels: TypeAlias = dict[str, list[Path]]  # by writer
+
+MOST_FILES, MOST_TABLE_BYTES, MOST_TITLE_ROWS = 20_000, 20_000_000, 50
+SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".inkml"}
+CSAFE_PAGE = re.compile(r"(w\d{4})_s\d\d_p[a-z]{3}_r\d\d", re.IGNORECASE)
+CVL_PAGE = re.compile(r"(\d{4})-\d(-cropped)?", re.IGNORECASE)
+CVL_PAGES, CVL_EXCERPTS = "pages", {"lines", "words"}
+COLUMNS = {
+    "file": {"file", "filename", "filepath", "path", "image"},
+    "writer": {"writer", "writerid", "author", "authorid"},
+}
+USE_A_TABLE = "List the files in a CSV with the columns file and writer."
+
+
+class LabelError(RefusalError):
+    pass
+
+
+def read_labels(source: Path) -> Labels:
+    """In a fixed order, so that results do not depend on the order of rows."""
+    writer_of: dict[Path, str] = {}
+    try:
+        for path, writer in _from_folder(source) if source.is_dir() else _from_table(source):
+            if writer_of.setdefault(path, writer) != writer:
+                raise LabelError(f"{path} is listed under two writers, {writer_of[path]} and {writer}.")
+            if len(writer_of) > MOST_FILES:
+                raise LabelError(f"There are more than {MOST_FILES:,} files. Use a sample of the writers.")
+    except OSError as error:
+        raise LabelError(f"{source} cannot be read: {error.strerror}.") from error
+    if not writer_of:
+        raise LabelError(f"{source} has no PNG, JPEG, TIFF or InkML files.")
+    labels = defaultdict[str, list[Path]](list)
+    for path, writer in sorted(writer_of.items()):
+        labels[writer].append(path)
+    return dict(sorted(labels.items()))
+
+
+def _from_folder(folder: Path) -> Iterable[tuple[Path, str]]:
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    files = sorted(path for path in found if not any(part.startswith(".") for part in path.parts))
+    if any(path.parent.name == CVL_PAGES and CVL_PAGE.fullmatch(path.stem) for path in files):
+        files = [path for path in files if CVL_EXCERPTS.isdisjoint(path.parts)]
+    named = {path: match[1].lower() for path in files if (match := _named(path))}
+    if named:
+        _require_plain_names(named, files)
+    elif loose := [path for path in files if len(path.parts) == 1]:
+        raise LabelError(f"The writer of {loose[0]} is unknown. Put it in a sub-folder named for its writer.")
+    return ((folder / path, named.get(path) or path.parts[0]) for path in files)
+
+
+def _named(path: Path) -> re.Match[str] | None:
+    return CSAFE_PAGE.fullmatch(path.stem) or CVL_PAGE.fullmatch(path.stem)
+
+
+def _require_plain_names(named: dict[Path, str], files: list[Path]) -> None:
+    if other := next((path for path in files if path not in named), None):
+        raise LabelError(f"{next(iter(named))} is named as in CVL or CSAFE, but {other} is not. {USE_A_TABLE}")
+    # A lab's own numbering can look like CVL's, and start again in each writer's folder.
+    first_in: dict[str, Path] = {}
+    for path, writer in named.items():
+        numbered = CVL_PAGE.fullmatch(path.stem) and path.parent.name != CVL_PAGES
+        if numbered and first_in.setdefault(writer, path).parent != path.parent:
+            raise LabelError(f"{first_in[writer]} and {path} have one CVL writer but two folders. {USE_A_TABLE}")
+
+
+def _from_table(table: Path) -> Iterator[tuple[Path, str]]:
+    if table.stat().st_size > MOST_TABLE_BYTES:
+        raise LabelError(f"{table} is over {MOST_TABLE_BYTES:,} bytes, so it is not a list of files.")
+    try:
+        rows, header = _after_header(table.read_text(encoding="utf-8-sig"), table)
+        for number, row in rows:
+            file, writer = ("".join(row[column : column + 1]).strip() for column in header)
+            if bool(file) != bool(writer) or "\0" in file:
+                raise LabelError(f"{table}, line {number}: a row needs both a file and a writer.")
+            if file:
+                yield (
+                    Path(os.path.normpath(table.parent / file.replace("\\", "/"))),
+                    " ".join(writer.casefold().split()),
+                )
+    except (UnicodeError, csv.Error) as error:
+        raise LabelError(f"{table} cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
+
+
+def _after_header(text: str, table: Path) -> tuple[Iterator[tuple[int, list[str]]], list[int]]:
+    """The numbered rows, and where the file and the writer stand in them. The header shows the separator."""
+    for delimiter in ",;\t|":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        for row in islice(reader, MOST_TITLE_ROWS):
+            names = [re.sub(r"[\W_]", "", name).lower() for name in row]
+            columns = [[place for place, name in enumerate(names) if name in known] for known in COLUMNS.values()]
+            if all(columns):
+                if twice := next((places for places in columns if len(places) > 1), None):
+                    raise LabelError(f"{table} has both {row[twice[0]]!r} and {row[twice[1]]!r}. Rename one column.")
+                return ((reader.line_num, later) for later in reader if later != row), [place for (place,) in columns]
+    raise LabelError(f"{table} has no header with the columns file and writer.")

@@ -1,0 +1,197 @@
+"""Synthetic hands show that the parts work together. They prove no accuracy."""
+
+import functools
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from appliance.analysis.calibration import Reporting, shipped_calibration
+from appliance.analysis.centrelines import thinned
+from appliance.analysis.comparison import Pool, compare
+from appliance.analysis.pipeline import analyse
+from appliance.analysis.wording import ratio_text
+from appliance.demo.hands import HANDS, write
+from appliance.demo.samples import TEXTS, as_inkml
+from models import model_version
+from tests.analysis.drawing import analysed, ruled, turned
+from tests.support import only_page, synthetic_page
+
+HAND = "slanted-cursive"
+
+
+def grey(hand=HAND, text=TEXTS[0], seed=0):
+    return synthetic_page(hand, text, seed).grey
+
+
+@functools.cache
+def page(*arguments, **options):
+    return analysed(grey(*arguments, **options))
+
+
+def known():
+    return page(text=TEXTS[1], seed=1)
+
+
+def real(shared, name):
+    return only_page((shared / f"corpus/csafe/{name}_r01.jpg").read_bytes())
+
+
+def between(a, *b):
+    return compare(Pool([a]), Pool(b), Reporting())
+
+
+def kinds(comparison):
+    assert (comparison.log10_lr, comparison.evidence) == (None, None)
+    assert all(doubt.reason in comparison.note for doubt in comparison.declined)
+    return [doubt.kind for doubt in comparison.declined]
+
+
+@given(arrays(bool, (14, 14)))
+def test_thinning_keeps_every_piece_and_loop(ink):
+    def pieces_and_loops(mask):
+        mask = np.pad(mask, 1).astype(np.uint8)
+        return cv2.connectedComponents(mask)[0], cv2.connectedComponents(1 - mask, connectivity=4)[0]
+
+    lines = thinned(ink)
+    assert not (lines & ~ink).any()
+    assert pieces_and_loops(lines) == pieces_and_loops(ink)
+
+
+def test_a_broad_stroke_thins_to_its_middle():
+    assert thinned(np.pad(np.ones((9, 60), bool), 3)).sum(axis=1).tolist() == [0] * 7 + [52] + [0] * 7
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda grey: cv2.erode(grey, np.ones((3, 3), np.uint8)),
+        lambda grey: cv2.resize(grey, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA),
+        lambda grey: np.rot90(grey, 2),
+        ruled,
+        turned,
+    ],
+)
+def test_the_score_follows_the_hand_and_a_copy_is_known_for_one(change):
+    changed = analysed(change(grey()))
+    assert between(changed, known()).score == pytest.approx(between(page(), known()).score, abs=0.12)
+    assert between(changed, known()).log10_lr > 2
+    copy = between(changed, page())
+    assert kinds(copy) == ["same ink"]
+    assert {place.side for place in copy.declined[0].places} == {"a", "b"}
+
+
+def test_the_same_words_written_again_are_compared(shared):
+    assert between(*(analyse(real(shared, f"w0002_{sitting}_pLND")) for sitting in ("s01", "s02"))).log10_lr > 2
+
+
+def test_tablet_against_paper_is_bounded_more_tightly_and_says_so():
+    tablet = analyse(only_page(as_inkml(write(TEXTS[0], HANDS[HAND], 0))))
+    across, back, on_paper = between(tablet, known()), between(known(), tablet), between(page(), known())
+    assert 1 < across.log10_lr == back.log10_lr < on_paper.log10_lr
+    assert across.evidence.log10_bounds[0] > on_paper.evidence.log10_bounds[0]
+    assert "both paper and tablet" in across.note
+    assert "both paper and tablet" not in on_paper.note
+
+
+def test_one_line_counts_for_less_than_a_page():
+    assert 0 < between(page(text=TEXTS[0][17:55]), known()).log10_lr < between(page(), known()).log10_lr
+
+
+@pytest.mark.parametrize("text", ["market", "alexander montgomery", "ab ba ab ba ab ba ab ba ab ba ab ba"])
+def test_too_little_writing(text):
+    result = between(page(text=text), known())
+    assert kinds(result) == ["too little writing"]
+    assert result.score is not None
+
+
+def test_a_blank_page_has_no_score_and_does_not_spoil_a_pool():
+    blank = analysed(np.full((300, 300), 255))
+    assert (kinds(result := between(blank, known())), result.score) == (["too little writing"], None)
+    pooled = between(page(), blank, known())
+    assert pooled.score == between(page(), known()).score
+    assert {place.page for place in pooled.places if place.side == "b"} == {2}
+
+
+def test_unlike_styles_and_unlike_case():
+    def in_capitals(analysis):
+        return replace(analysis, letters=tuple(replace(each, letter=each.letter.upper()) for each in analysis.letters))
+
+    assert kinds(between(page("upright-print"), known())) == ["unlike styles"]
+    assert kinds(between(in_capitals(page()), known())) == ["unlike case"]
+    both = between(in_capitals(page()), in_capitals(known()))
+    assert 0 < both.log10_lr < 1
+    assert "block capitals" in both.note
+
+
+def test_scrawls_are_unlike_the_reference_however_alike_they_are():
+    def scrawl(seed):
+        chance, sheet = np.random.default_rng(seed), np.full((900, 2000), 255, np.uint8)
+        for row, column in np.ndindex(6, 8):
+            path = cv2.resize(chance.normal(0, 14, (22, 2)), (2, 200), interpolation=cv2.INTER_CUBIC)
+            path += np.linspace((60, 100), (230, 100), 200) + np.array([230 * column, 130 * row])
+            cv2.polylines(sheet, [path.astype(np.int32)], False, 0, 3)
+        return analysed(sheet)
+
+    assert kinds(between(scrawl(1), scrawl(2))) == ["unlike the reference"] * 2
+
+
+def test_a_profile_far_from_every_reference_writer_is_declined():
+    far = replace(page(), profile=tuple(replace(line, step=4 * line.step) for line in page().profile))
+    assert kinds(between(far, known())) == ["unlike the reference"]
+
+
+def test_a_second_hand_on_a_page_is_marked():
+    added = grey("upright-print", TEXTS[1][:100])
+    result = between(analysed(np.vstack([grey(), added])), known())
+    assert kinds(result) == ["several hands"]
+    assert [place.box.y > len(grey()) for place in result.declined[0].places] == [True] * len(analysed(added).lines)
+
+
+def test_a_stranger_or_a_repeat_among_the_knowns_is_marked():
+    result = between(page(), known(), page("small-print", TEXTS[1]), page(text=TEXTS[0][38:], seed=2))
+    assert kinds(result) == ["several hands"]
+    assert {(place.side, place.page) for place in result.declined[0].places} == {("b", 2)}
+    assert kinds(between(page(), known(), known())) == ["same ink"]
+
+
+def test_the_word_that_weighs_most_against_is_one_that_a_stranger_added(shared):
+    first, second, stranger = (real(shared, name) for name in ("w0036_s01_pLND", "w0036_s01_pWOZ", "w0040_s01_pLND"))
+    x, y, w, h = analyse(stranger).lines[1].box
+    added = np.pad(
+        stranger.grey[y : y + h, x : x + w // 2], ((0, 60), (x, first.grey.shape[1] - x - w // 2)), "maximum"
+    )
+    places = between(analysed(np.vstack([first.grey, added])), analyse(second)).places
+    against, *_, towards = sorted((place for place in places if place.side == "a"), key=lambda place: place.weight)
+    assert against.weight < 0 < towards.weight
+    assert against.box.y >= len(first.grey) > towards.box.y
+
+
+def test_the_shipped_calibration_is_for_the_shipped_models():
+    assert shipped_calibration().model_version == model_version()
+
+
+@given(st.floats(-1, 1), st.floats(0, 1), st.integers(16, 5000), st.integers(16, 5000))
+def test_a_ratio_rises_with_the_score_within_bounds_that_are_tighter_for_exclusion(score, more, a, b):
+    for curve in shipped_calibration().curves.values():
+        lowest, highest = curve.bounds((a, b))
+        assert lowest <= curve.log10_lr(score, (a, b)) <= curve.log10_lr(score + more, (b, a)) <= highest
+        assert -lowest < highest
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "ratio", "words"),
+    [
+        (-0.01, "1.0", "neither"),
+        (0.5, "3.2", "give weak support to the same writer"),
+        (-1.0, "1/10", "give moderate support to different writers"),
+        (3.47, "3,000", "give strong support to the same writer"),
+    ],
+)
+def test_a_ratio_in_words(log10_lr, ratio, words):
+    assert ratio_text(log10_lr) == ratio
+    assert words in Reporting().verbal(log10_lr)

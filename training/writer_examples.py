@@ -1,0 +1,67 @@
+"""Every train page, as it is and with its pen, size and medium varied, traced as the analysis traces it."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from multiprocessing import Pool
+
+import cv2
+import numpy as np
+
+from appliance.analysis.paper import cleaned
+from appliance.analysis.pipeline import words_of
+from appliance.analysis.tracings import Tracing, tracings_of
+from appliance.analysis.words import Words
+from appliance.analysis.writing import find_writing
+from appliance.validation.variations import variations_of
+from drivers.page import Page
+from models import WRITER_MEMBERS
+from training.corpus import CorpusPage
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    """The centre lines in `packed` are eight to a byte."""
+
+    page: CorpusPage
+    varied: bool
+    packed: list[Tracing]
+
+    def tracings(self) -> list[Tracing]:
+        return [replace(line, centrelines=np.unpackbits(line.centrelines, axis=1)) for line in self.packed]
+
+
+def unseen_by(pages: Sequence[CorpusPage]) -> dict[str, int]:
+    """For each writer, the member that is kept from them, so that its scores on them can calibrate the evidence.
+
+    Writers are dealt in turn, so that each member loses as many of each source and as many pages.
+    """
+    own = defaultdict[str, list[CorpusPage]](list)
+    for page in pages:
+        own[page.writer].append(page)
+    ordered = sorted(own, key=lambda writer: (own[writer][0].source, len(own[writer]), writer))
+    return {writer: place % WRITER_MEMBERS for place, writer in enumerate(ordered)}
+
+
+def trace(pages: Sequence[CorpusPage]) -> list[Traced]:
+    with Pool(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+        return [traced for each in pool.map(_traced, pages, 4) for traced in each]
+
+
+def _traced(source: CorpusPage) -> list[Traced]:
+    return [
+        Traced(source, turn > 0, [replace(t, centrelines=np.packbits(t.centrelines, axis=1)) for t in tracings_of(own)])
+        for turn, own in enumerate(_lines(source))
+        if own
+    ]
+
+
+def _lines(source: CorpusPage) -> Iterator[list[Words]]:
+    def lines_of(page: Page) -> list[Words]:
+        return words_of(find_writing(cleaned(page)))[0]
+
+    yield (lines := lines_of(page := source.read()))
+    if lines:
+        middle_px = float(np.median([words.letters.reading.strip.band.height for words in lines]))
+        yield from map(lines_of, variations_of(page, middle_px, random.Random(source.path.name)))
