@@ -29,7 +29,7 @@ def second_hand(lines: Lines, curve: Curve) -> Flags:
 
 
 def widest_split(lines: Lines, unit: Indices, curve: Curve) -> tuple[float, Flags]:
-    """The split whose two parts are least alike. Lines of one `unit` stay together."""
+    """The ratio between the two parts that are least alike, and the lesser part. Lines of one `unit` stay together."""
     splits = np.array([split[unit] for split in _splits(lines.hands(np.arange(unit.max() + 1)[:, None] == unit))])
     letters = splits @ lines.sure_letters
     splits = splits[np.minimum(letters, lines.sure_letters.sum() - letters) >= FEWEST_LETTERS]
@@ -39,7 +39,8 @@ def widest_split(lines: Lines, unit: Indices, curve: Curve) -> tuple[float, Flag
     sizes = zip(first.letters.tolist(), second.letters.tolist(), strict=True)
     log10_lrs = list(map(curve.unbounded, np.diag(first.scores(second)).tolist(), sizes))
     widest = int(np.argmin(log10_lrs))
-    return log10_lrs[widest], splits[widest] ^ (first.letters[widest] >= second.letters[widest])
+    parts = splits[widest], ~splits[widest]
+    return log10_lrs[widest], min(parts, key=lambda part: (len(set(unit[part])), part @ lines.letters))
 
 
 def _splits(units: Hands) -> Iterator[Flags]:

@@ -1,7 +1,6 @@
 """Analyses and comparisons, kept for good with what made them."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -25,6 +24,13 @@ class Run(Generic[Result]):
     model_version: str
     made_at: str
     result: Result
+
+
+@dataclass(frozen=True)
+class ComparedPage:
+    document_id: int
+    number: int
+    analysis: Analysis
 
 
 def _add(store: Store, result: Result, document_id: int | None, page: int | None, corrections: Sequence[int]) -> int:
@@ -90,12 +96,12 @@ def comparison(store: Store, run_id: int) -> Run[Comparison] | None:
     return next(iter(_select(store, Comparison, "WHERE id = ? AND kind = 'comparison'", run_id)), None)
 
 
-def compared_pages(store: Store, run_id: int, side: Side) -> list[sqlite3.Row]:
-    """Each page's `document_id`, `page`, `width_px` and `height_px`, in the order that a `Place` counts them."""
-    query = """SELECT document_id, page, json_extract(result, '$.width_px') AS width_px,
-                   json_extract(result, '$.height_px') AS height_px
-               FROM run_inputs JOIN runs ON id = input_run_id WHERE run_id = ? AND side = ? ORDER BY id"""
-    return store.rows(query, run_id, side)
+def compared_pages(store: Store, run_id: int, side: Side) -> list[ComparedPage]:
+    """In the order that a `Place` counts them."""
+    query = """SELECT document_id, page, result FROM run_inputs JOIN runs ON id = input_run_id
+               WHERE run_id = ? AND side = ? ORDER BY id"""
+    rows = store.rows(query, run_id, side)
+    return [ComparedPage(id_, page, msgspec.json.decode(result, type=Analysis)) for id_, page, result in rows]
 
 
 def is_stale(store: Store, run_id: int) -> bool:

@@ -4,6 +4,7 @@ import multiprocessing
 import random
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,7 @@ from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Analysis, AnalysisError
 from appliance.analysis.specimen import Specimen
 from appliance.validation.variations import excerpt, variations_of
-from drivers.errors import UnreadableFileError
+from drivers.errors import RefusalError, UnreadableFileError
 from drivers.formats import read_file
 from drivers.page import Page
 
@@ -56,7 +57,12 @@ class Gathered:
 
 def gather(work: Callable[[Writer], Gathered], writers: Sequence[Writer]) -> Iterator[Gathered]:
     with ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,)) as workers:
-        yield from workers.map(work, writers)
+        try:
+            yield from workers.map(work, writers)
+        except BrokenProcessPool as error:
+            raise RefusalError(
+                "An analysis crashed or ran out of memory. `analyse` will show on which file."
+            ) from error
 
 
 def as_written(writer: Writer) -> Gathered:

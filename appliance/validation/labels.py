@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -42,7 +43,7 @@ def read_labels(source: Path) -> Labels:
     except OSError as error:
         raise LabelError(f"{source} cannot be read: {error.strerror}.") from error
     if not writer_of:
-        raise LabelError(f"{source} has no PNG, JPEG, TIFF or InkML files.")
+        raise LabelError(f"There are no PNG, JPEG, TIFF or InkML files in {source}.")
     labels = defaultdict[str, list[Path]](list)
     for path, writer in sorted(writer_of.items()):
         labels[writer].append(path)
@@ -87,10 +88,8 @@ def _from_table(table: Path) -> Iterator[tuple[Path, str]]:
             if bool(file) != bool(writer) or "\0" in file:
                 raise LabelError(f"{table}, line {number}: a row needs both a file and a writer.")
             if file:
-                yield (
-                    Path(os.path.normpath(table.parent / file.replace("\\", "/"))),
-                    " ".join(writer.casefold().split()),
-                )
+                path = Path(os.path.normpath(table.parent / file.replace("\\", "/")))
+                yield path, " ".join(unicodedata.normalize("NFKC", writer).casefold().split())
     except (UnicodeError, csv.Error) as error:
         raise LabelError(f"{table} cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
 

@@ -48,6 +48,6 @@ def _png(figure: Figure, title: str) -> bytes:
     (axes,) = figure.axes
     axes.set_title(title)
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2)
     figure.savefig(png := io.BytesIO(), format="png", dpi=150)
     return png.getvalue()

@@ -1,9 +1,11 @@
 """Choosing questioned and known documents, their comparison, and the search for a hand."""
 
+from functools import reduce
+
 from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from appliance.analysis.results import Side
+from appliance.analysis.results import Analysis, Box, Side
 from appliance.casework import documents, runs
 from appliance.casework.search import leads_for
 from appliance.web.context import document_or_404, store
@@ -12,6 +14,15 @@ SIDES: tuple[Side, ...] = "a", "b"
 LEADS = 10
 
 blueprint = Blueprint("comparing", __name__)
+
+
+@blueprint.app_template_filter()
+def written_area(analysis: Analysis) -> Box:
+    """With a little room around it. A blank page is shown whole."""
+    sheet = Box(0, 0, analysis.width_px, analysis.height_px)
+    x, y, w, h = reduce(Box.union, [line.box for line in analysis.lines] or [sheet])
+    room = w // 40
+    return Box(x - room, y - room, w + 2 * room, h + 2 * room)
 
 
 @blueprint.get("/comparisons")
@@ -31,7 +42,7 @@ def compare() -> Response:
 def view(run_id: int) -> str:
     run = runs.comparison(store(), run_id) or abort(404, "There is no such comparison.")
     pages = {side: runs.compared_pages(store(), run_id, side) for side in SIDES}
-    compared = {each: document_or_404(each) for each in {page["document_id"] for page in pages["a"] + pages["b"]}}
+    compared = {each: document_or_404(each) for each in {page.document_id for page in pages["a"] + pages["b"]}}
     stale = runs.is_stale(store(), run_id)
     return render_template("comparison.html", run=run, pages=pages, documents=compared, stale=stale)
 
