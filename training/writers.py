@@ -19,7 +19,7 @@ from training.writer_examples import trace, unseen_by
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--steps", type=int, default=42_000)
+    parser.add_argument("--steps", type=int, default=52_000)
     parser.add_argument("--bfloat16", action="store_true", help="a quarter faster on a processor that has it")
     arguments = parser.parse_args()
     pages = train_pages(arguments.corpus)

@@ -24,7 +24,7 @@ EXCERPT_MARGIN_PX = 30
 
 def variations_of(page: Page, middle_px: float, chance: random.Random) -> Iterator[Page]:
     """`middle_px` is the height of the page's middle zone."""
-    for vary in (broad_pen, failing_pen, other_size):
+    for vary in (broad_pen, felt_tip, failing_pen, faint_pen, other_size):
         yield vary(page, middle_px, chance)
     if page.medium != "strokes":
         with suppress(UnreadableFileError):  # small writing spread over a large sheet
@@ -32,9 +32,26 @@ def variations_of(page: Page, middle_px: float, chance: random.Random) -> Iterat
 
 
 def broad_pen(page: Page, middle_px: float, chance: random.Random) -> Page:
-    """As a felt tip, or as smaller writing with the same pen."""
+    """Or smaller writing with the same pen."""
     wider_px = round(middle_px * chance.uniform(0.05, 0.13)) + 1
     return _like(page, cv2.erode(page.grey, np.ones((max(wider_px, 2),) * 2, np.uint8)))
+
+
+def felt_tip(page: Page, middle_px: float, chance: random.Random) -> Page:
+    """Broad enough to fill the small loops."""
+    wider_px = max(round(middle_px * chance.uniform(0.13, 0.22)), 3)
+    return _like(page, cv2.erode(page.grey, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (wider_px, wider_px))))
+
+
+def faint_pen(page: Page, middle_px: float, chance: random.Random) -> Page:
+    """What a black-and-white scan leaves of a light touch: the heavier strokes, and specks of the rest."""
+    ink, noise = _ink(cleaned(page)), np.random.default_rng(chance.getrandbits(32))
+    darkness = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), middle_px * chance.uniform(0.03, 0.05))
+    for grain, strength in ((0.08, chance.uniform(0.05, 0.2)), (0.4, 0.1)):
+        cells = np.maximum(np.array(ink.shape) / (grain * middle_px), 1).astype(int)
+        darkness = darkness + strength * cv2.resize(noise.standard_normal(cells, np.float32), ink.shape[::-1])
+    left = (ink > 0) & (darkness > np.quantile(darkness[ink > 0], chance.uniform(0.25, 0.6)))
+    return _like(page, np.where(left, np.uint8(0), np.uint8(255)))
 
 
 def failing_pen(page: Page, middle_px: float, chance: random.Random) -> Page:
