@@ -16,7 +16,7 @@ from models import CALIBRATION
 FULL_LETTERS = 100
 # Four train writers use block capitals, and two of them score as one writer would.
 HIGHEST_FOR_CAPITALS = 0.7
-# Each band's words, and the ratio at which it starts. These are the bands of the ENFSI guideline (2015).
+# Each band's words, and the ratio at which it starts.
 USUAL_SCALE = {
     "weak": 2.0,
     "moderate": 10.0,

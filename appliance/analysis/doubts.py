@@ -12,8 +12,8 @@ from appliance.analysis.second_hand import second_hand
 from appliance.analysis.specimen import Specimen, media_of
 
 FEWEST_WORDS, FEWEST_LETTERS, FEWEST_DIFFERENT_LETTERS = 4, 16, 8
-# Every train page lies within both. Random scrawls fail the first, and badly squashed pictures the second.
-LEAST_SURE_SHARE, STRANGEST = 0.5, 2.2
+# Train pages reach 0.56 and 2.01. Random scrawls, at 0.5 or less, fail the first, and squashed pictures the second.
+LEAST_SURE_SHARE, STRANGEST = 0.53, 2.2
 SIDES: dict[Side, str] = {"a": "The questioned writing", "b": "The known writing"}
 
 

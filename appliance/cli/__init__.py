@@ -1,5 +1,7 @@
 """The `inkstand` command. Commands import the heavy libraries only when they run, so that help is instant."""
 
+import os
+
 import click
 
 from appliance import __version__
@@ -28,3 +30,5 @@ class _Inkstand(click.Group):
 @click.version_option(__version__, prog_name="Inkstand")
 def main() -> None:
     """Measure handwriting from scans and tablet ink, and compare documents."""
+    # Processes are the parallelism. BLAS threads gain nothing on these small products, and spin against each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

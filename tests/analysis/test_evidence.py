@@ -14,6 +14,7 @@ from appliance.analysis.calibration import Reporting, shipped_calibration
 from appliance.analysis.centrelines import thinned
 from appliance.analysis.comparison import Pool, compare
 from appliance.analysis.pipeline import analyse
+from appliance.analysis.results import Box
 from appliance.analysis.wording import ratio_text
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_inkml
@@ -145,11 +146,15 @@ def test_a_profile_far_from_every_reference_writer_is_declined():
     assert kinds(between(far, known())) == ["unlike the reference"]
 
 
-def test_a_second_hand_on_a_page_is_marked():
-    added = grey("upright-print", TEXTS[1][:100])
-    result = between(analysed(np.vstack([grey(), added])), known())
+def test_a_second_hand_on_a_page_is_marked(shared):
+    first, stranger = (real(shared, name) for name in ("w0036_s01_pLND", "w0040_s01_pLND"))
+    x, y, w, h = functools.reduce(Box.union, [line.box for line in analyse(stranger).lines[:3]])
+    added = np.pad(stranger.grey[y : y + h, x : x + w], ((0, 60), (x, first.grey.shape[1] - x - w)), "maximum")
+    both = analysed(np.vstack([first.grey, added]))
+    result = between(both, analyse(real(shared, "w0036_s01_pWOZ")))
     assert kinds(result) == ["several hands"]
-    assert [place.box.y > len(grey()) for place in result.declined[0].places] == [True] * len(analysed(added).lines)
+    marked = [place.box for place in result.declined[0].places]
+    assert marked == [line.box for line in both.lines if line.box.y + line.box.h > len(first.grey)]
 
 
 def test_a_stranger_or_a_repeat_among_the_knowns_is_marked():
