@@ -6,7 +6,7 @@ INSTALL := -m pip install --quiet --constraint requirements.lock
 SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
 RUNTIME := .venv/installed$(SCANNER:%=-with-%)
 
-.PHONY: demo install test test-tflite-runtime benchmark models lock
+.PHONY: demo install test test-tflite-runtime fuzz benchmark models lock
 
 demo: $(RUNTIME)
 	$(BIN)/inkstand demo
@@ -28,9 +28,13 @@ test-tflite-runtime:
 		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
 	.venv-tflite/bin/python -m pytest tests/analysis
 
+fuzz: .venv/installed-dev
+	$(BIN)/python -m tests.fuzzing 300000
+
 benchmark: $(RUNTIME)
 	$(BIN)/python -m benchmarks.interfaces $(CORPUS)
 	$(BIN)/python -m benchmarks.search $(CORPUS)
+	$(BIN)/python -m benchmarks.crashes
 
 models: $(RUNTIME)
 	$(BIN)/python $(INSTALL) --editable '.[training]'

@@ -1,5 +1,8 @@
 """Refusals. Each message names the cause and, where there is one, the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class RefusalError(Exception):
     """An expected failure whose message is fit to show to a technician or examiner."""
@@ -11,3 +14,13 @@ class UnreadableFileError(RefusalError):
 
 class ScannerError(RefusalError):
     pass
+
+
+@contextmanager
+def damaged_if(what: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turns a parser's errors into a refusal."""
+    try:
+        yield
+    except errors as error:
+        cause = f" ({str(error)[:120]})" if str(error) else ""
+        raise UnreadableFileError(f"The {what} is damaged or incomplete{cause}. Export or copy it again.") from error

@@ -1,117 +1,138 @@
-"""The watched folder. Nothing here changes or deletes anything in it.
+"""Lists and reads the watched folder. Nothing here changes or deletes anything in it."""
 
-Events are only a wake-up, and a fresh listing is the truth: inotify misses writes to a network mount, and
-stops without notice when the folder is replaced.
-"""
-
-import contextlib
 import os
+import re
 import stat
-import threading
-import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from watchdog import events
-from watchdog.observers import Observer
+from typing import BinaryIO
 
 from drivers.errors import UnreadableFileError
 from drivers.limits import MAX_FILE_BYTES, require_within
 
-TEMPORARY_STARTS = (".", "~$", "~syncthing~")
-TEMPORARY_ENDS = (".tmp", ".part", ".partial", ".filepart", ".crdownload", "~")
-SIDECARS = ("thumbs.db", "desktop.ini")
-CHANGES: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileMovedEvent,
-    events.FileDeletedEvent,
-    events.DirCreatedEvent,
-    events.DirMovedEvent,
-    events.DirDeletedEvent,
-]
+IGNORED_FOLDER = re.compile(
+    r"\..*|__macosx|@eadir|[#@$]recycle(\.bin)?|system volume information|lost\+found"
+    r"|.*\.(download|thumbnails|highlights|textconversion)",
+    re.IGNORECASE | re.DOTALL,
+)
+TEMPORARY = r"(\.|~\$|~syncthing~).*|.*(~|\.(tmp|temp|part|partial|filepart|crdownload|download|swp|lock|!sync))"
+# Of Windows and macOS, of photo and checksum tools, and of a reMarkable's own folder.
+SIDECAR = (
+    r"(eh)?thumbs\.db|desktop\.ini|icon\r|.*(zone\.identifier|-metadata\.json)"
+    r"|.*\.(xmp|aae|md5|sha1|sha256|metadata|content|pagedata|local)"
+)
+IGNORED_FILE = re.compile(f"{TEMPORARY}|{SIDECAR}", re.IGNORECASE | re.DOTALL)
+CHUNK_BYTES, TAIL_BYTES = 1 << 20, 4096
+OUTSIDE = "This is a link that leads out of the inbox, and is not followed. Drop the file itself."
+NOT_A_FILE = "This is a special file or a link to a folder, and is not read. Drop the files themselves."
+
+
+class StillChangingError(Exception):
+    """The file has changed or gone since it was listed."""
 
 
 @dataclass(frozen=True)
+class Entry:
+    """`signature` changes with the content. `disk` and `inode` stay the same when the file is renamed."""
+
+    signature: str
+    size_bytes: int
+    disk: str
+    inode: str
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Entry":
+        # The change time catches a copy that sets the size and the modification time before the content.
+        signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return cls(signature, status.st_size, str(status.st_dev), str(status.st_ino))
+
+
+@dataclass
 class Listing:
-    """Each file's signature by relative path, and the causes for folders that could not be listed."""
+    """By relative path: the files, and the disk of each folder that could be listed, or else None."""
 
-    signatures: dict[str, str]
-    faults: list[str]
+    files: dict[str, Entry] = field(default_factory=dict)
+    disks: dict[str, str | None] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    ignored: int = 0
 
-
-def _signature(status: os.stat_result) -> str:
-    # The change time catches a copy that sets the size and the modification time before the content.
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    def nearest_folder(self, path: str) -> str:
+        folders = (path[: slash.end()] for slash in reversed(list(re.finditer("/", path))))
+        return next((folder for folder in folders if folder in self.disks), "")
 
 
 def list_folder(root: Path) -> Listing:
-    listing, folders = Listing({}, []), [""]
+    listing, folders = Listing(), [""]
     while folders:
-        folder = folders.pop()
+        listing.disks[folder := folders.pop()] = None
         try:
             with os.scandir(root / folder) as entries:
                 for entry in entries:
-                    name = entry.name.lower()
-                    if name.startswith(TEMPORARY_STARTS) or name.endswith(TEMPORARY_ENDS) or name in SIDECARS:
-                        continue
-                    if entry.is_dir(follow_symlinks=False):
+                    is_folder = entry.is_dir(follow_symlinks=False)
+                    if (IGNORED_FOLDER if is_folder else IGNORED_FILE).fullmatch(entry.name):
+                        listing.ignored += 1
+                    elif is_folder:
                         folders.append(f"{folder}{entry.name}/")
                     else:
-                        listing.signatures[folder + entry.name] = _signature(entry.stat(follow_symlinks=False))
+                        with suppress(FileNotFoundError):
+                            listing.files[folder + entry.name] = Entry.of(_status(entry, root))
+            listing.disks[folder] = str((root / folder).stat().st_dev)
         except OSError as error:
-            listing.faults.append(f"{root / folder}: {error.strerror}")
+            if not (folder and isinstance(error, FileNotFoundError)):  # a sub-folder may be renamed meanwhile
+                listing.faults.append(f"{root / folder}: {error.strerror}")
     return listing
 
 
-def read_unchanged(path: Path, signature: str) -> bytes | None:
-    """None if the file has changed or gone since it was listed."""
+def _status(entry: os.DirEntry[str], root: Path) -> os.stat_result:
+    if entry.is_symlink() and Path(os.path.realpath(entry)).is_relative_to(os.path.realpath(root)):
+        with suppress(OSError):
+            return entry.stat()
+    return entry.stat(follow_symlinks=False)
+
+
+def read_unchanged(root: Path, path: str, listed: Entry) -> Iterator[bytes]:
+    """The file, in chunks. Raises `StillChangingError` after the last if they may not be one version of it."""
+    with _opened(root, path) as file:
+        for _ in range(0, listed.size_bytes, CHUNK_BYTES):
+            yield file.read(CHUNK_BYTES)
+        if file.tell() != listed.size_bytes or Entry.of(os.fstat(file.fileno())).signature != listed.signature:
+            raise StillChangingError
+
+
+def looks_unfilled(root: Path, path: str) -> bool:
+    """Windows gives a file its full size before it copies the content."""
+    with _opened(root, path) as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
+        return not any(file.read(TAIL_BYTES))
+
+
+@contextmanager
+def _opened(root: Path, path: str) -> Iterator[BinaryIO]:
+    """The kernel says where the open file really is, so a link that is swapped in meanwhile leads nowhere."""
     try:
-        if not stat.S_ISREG(path.lstat().st_mode):
-            raise UnreadableFileError("This is a link or a special file, and is not followed. Drop the file itself.")
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
-            require_within(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES, "bytes in a file")
-            data = file.read()
-            return data if _signature(os.fstat(file.fileno())) == signature else None
-    except FileNotFoundError:
-        return None
+        with _held(root / path) as held:
+            if not held.readlink().is_relative_to(root.resolve()):
+                raise UnreadableFileError(OUTSIDE)
+            if not stat.S_ISREG((status := held.stat()).st_mode):
+                raise UnreadableFileError(NOT_A_FILE)
+            require_within(status.st_size, MAX_FILE_BYTES, "bytes in a file")
+            with held.open("rb") as file:
+                yield file
+    except FileNotFoundError as error:
+        if (root / path).is_symlink():
+            raise UnreadableFileError("This is a link to nothing. Drop the file itself.") from error
+        raise StillChangingError from error
     except OSError as error:
-        raise UnreadableFileError(f"The file cannot be opened: {error.strerror}. It will be tried again.") from error
+        remedy = "Close it in other programs and check its permissions; it is tried again by itself."
+        raise UnreadableFileError(f"The file cannot be read: {error.strerror}. {remedy}") from error
 
 
-class Settling:
-    """Decides when a file has stopped changing."""
-
-    def __init__(self, settle_s: float) -> None:
-        self._settle_s = settle_s
-        self._since: dict[tuple[str, str], float] = {}
-
-    def settled(self, signatures: dict[str, str], now_s: float) -> list[str]:
-        self._since = {file: self._since.get(file, now_s) for file in signatures.items()}
-        return sorted(path for (path, _), since in self._since.items() if now_s - since >= self._settle_s)
-
-
-class Waker(events.FileSystemEventHandler):
-    """Sleeps until something changes under a folder."""
-
-    def __init__(self, root: Path) -> None:
-        self._root, self._changed = root, threading.Event()
-        self._watched: tuple[int, int] | None = None
-        self._observer = Observer()
-        self._observer.start()
-
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        self._changed.set()
-
-    def wait(self, timeout_s: float) -> None:
-        # With the folder missing or inotify exhausted, the timeout alone paces the listings.
-        with contextlib.suppress(OSError):
-            status = self._root.stat()
-            if self._watched != (status.st_dev, status.st_ino):
-                self._watched = (status.st_dev, status.st_ino)
-                self._observer.unschedule_all()
-                self._observer.schedule(self, str(self._root), recursive=True, event_filter=CHANGES)
-                return  # files may have come before the watch began
-        if self._changed.wait(timeout_s):
-            time.sleep(0.1)  # one listing serves a burst of events
-        self._changed.clear()
+@contextmanager
+def _held(path: Path) -> Iterator[Path]:
+    descriptor = os.open(path, os.O_PATH)  # this does not open a device or wait on a pipe
+    try:
+        yield Path(f"/proc/self/fd/{descriptor}")
+    finally:
+        os.close(descriptor)

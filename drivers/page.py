@@ -1,35 +1,50 @@
 """The page and stroke types: all that the analysis knows of the outside world."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Points: TypeAlias = NDArray[np.float64]
+Fill: TypeAlias = Literal["nonzero", "evenodd"]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Ink that an export gives as a filled outline, or what erases it. With no `fill`, a line of `width`."""
+
+    rings: tuple[Points, ...]
+    fill: Fill | None
+    width: float = 0
+    erases: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """Pen-down paths as N x 2 arrays of (x, y), with y growing downwards and one unit on both axes.
+    """Pen-down paths as N x 2 arrays of (x, y), with one unit on both axes.
 
     `dynamics`, if given, holds each path's (seconds, pressure), with NaN for what the file does not record.
+    `shapes` are painted in order, under the paths.
     """
 
     paths: tuple[Points, ...]
     units_per_mm: float | None
     dynamics: tuple[Points, ...] = ()
+    shapes: tuple[Shape, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
     """A page as displayed: grey, with square pixels.
 
-    `pen` holds the strokes that it was drawn from, if any, as N x 4 arrays of (x, y, seconds, pressure).
+    `pen` holds the strokes that it was drawn from, if all its ink came as strokes, as N x 4 arrays of
+    (x, y, seconds, pressure). `axes` says how the device's axes ran, where that was not x right and y down.
     """
 
     grey: Pixels
     px_per_mm: float | None
     medium: str = "image"  # or "strokes"
     pen: tuple[Points, ...] = ()
+    axes: str = ""

@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from drivers.errors import UnreadableFileError
-from drivers.page import Page, Pixels, Points, Strokes
+from drivers.page import Page, Pixels, Points, Shape, Strokes
+from drivers.painting import paint, placed
 
 # With these, strokes look like ballpoint writing scanned at 300 dpi, whatever the device's units.
 STROKE_HEIGHT_PX = 56
@@ -18,7 +19,7 @@ PEN_PX = 2
 MARGIN_PX = 60
 MAX_PIXELS = 40_000_000
 MAX_SIDE_PX = 30_000
-SUBPIXEL_BITS = 4
+TRIAL_SIDE_PX = 2000
 STRAY_IN_STEPS = 8
 NEIGHBOURS = 3
 
@@ -27,28 +28,32 @@ ALL = slice(None)
 
 
 def rasterise(strokes: Strokes) -> Page:
-    if not strokes.paths:
+    rings = [ring for shape in strokes.shapes if not shape.erases for ring in shape.rings]
+    if not strokes.paths and not rings:
         return Page(np.full((2 * MARGIN_PX, 2 * MARGIN_PX), 255, np.uint8), None, "strokes")
     dynamics = strokes.dynamics or [np.full(path.shape, np.nan) for path in strokes.paths]
-    kept = _not_stray(strokes.paths)
+    kept = _not_stray(strokes.paths) if strokes.paths else []
     paths = [path[near] for path, near in zip(strokes.paths, kept, strict=True)]
-    points = np.concatenate(paths)
+    points = np.concatenate([*paths, *rings])
     origin, extent = points.min(axis=0), np.ptp(points, axis=0)
-    zoom = _zoom(paths, extent)
-    width, height = np.ceil(extent * zoom).astype(int) + 2 * MARGIN_PX
-    paths = [(path - origin) * zoom + MARGIN_PX for path in paths]
+
+    def drawn(zoom: float) -> tuple[Pixels, list[Points]]:
+        shapes = [placed(shape, origin - MARGIN_PX / zoom, zoom) for shape in strokes.shapes]
+        paths_px = [(path - origin) * zoom + MARGIN_PX for path in paths]
+        shapes += [Shape(tuple(paths_px), None, PEN_PX)] if paths else []
+        return paint(shapes, *np.ceil(extent * zoom).astype(int) + 2 * MARGIN_PX), paths_px
+
+    # Outlines may come one to a segment or one to a page, so their size shows only once they are painted.
+    trial = TRIAL_SIDE_PX / max(float(extent.max()), 1e-12)
+    zoom = _zoom(_piece_height_px(drawn(trial)[0]) / trial if rings else _stroke_height(paths), extent)
+    grey, paths = drawn(zoom)
     pen = tuple(np.hstack([path, more[near]]) for path, more, near in zip(paths, dynamics, kept, strict=True))
-    grey = draw_paths(paths, width, height, PEN_PX)
-    return Page(grey, strokes.units_per_mm and zoom * strokes.units_per_mm, "strokes", pen)
+    return Page(grey, strokes.units_per_mm and zoom * strokes.units_per_mm, "strokes", () if rings else pen)
 
 
-def draw_paths(paths_px: list[Points], width: int, height: int, pen_px: int) -> Pixels:
-    """Anti-aliased black lines on white."""
-    grey = np.full((height, width), 255, np.uint8)
-    # The last point is repeated so that a single tap leaves a dot.
-    fixed = [np.rint(np.vstack([path, path[-1]]) * 2**SUBPIXEL_BITS).astype(np.int32) for path in paths_px]
-    cv2.polylines(grey, fixed, False, 0, pen_px, cv2.LINE_AA, SUBPIXEL_BITS)
-    return grey
+def _piece_height_px(grey: Pixels) -> float:
+    heights = cv2.connectedComponentsWithStats((grey < 128).view(np.uint8))[2][1:, cv2.CC_STAT_HEIGHT]
+    return float(np.percentile(heights, 75)) if len(heights) else 0
 
 
 def _stroke_height(paths: Sequence[Points]) -> float:
@@ -74,9 +79,9 @@ def _near_neighbours(path: Points, reach: float) -> Selection:
     return near if 2 * near.sum() > len(path) else ALL
 
 
-def _zoom(paths: Sequence[Points], extent: Points) -> float:
+def _zoom(stroke_height: float, extent: Points) -> float:
     """Pixels per unit that bring the writing to a standard size."""
-    zoom = STROKE_HEIGHT_PX / max(_stroke_height(paths) or float(extent.max()), 1e-12)
+    zoom = STROKE_HEIGHT_PX / max(stroke_height or float(extent.max()), 1e-12)
     width, height = extent * zoom + 2 * MARGIN_PX
     shrink = float(min(1.0, np.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE_PX / max(width, height)))
     if shrink * STROKE_HEIGHT_PX < SMALLEST_STROKE_HEIGHT_PX:

@@ -2,25 +2,40 @@
 
 import io
 import re
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from itertools import count
+from typing import Any
 
 from drivers.errors import ScannerError
+from drivers.scanner_options import (
+    BUTTONS,
+    PAPER_SENSORS,
+    OptionValue,
+    Source,
+    configure,
+    is_fed,
+    is_two_sided,
+    sensor,
+    settings_in_use,
+)
 
-OptionValue: TypeAlias = str | bool | int | float
-
-FEEDER = re.compile("adf|feeder|duplex", re.IGNORECASE)
 # python-sane's errors carry only these strings, from sane_strstatus().
-FEEDER_EMPTY = "Document feeder out of documents"
+FEEDER_EMPTY, BUSY = "Document feeder out of documents", "Device busy"
 REMEDIES = {
     FEEDER_EMPTY: "Put the pages in the feeder and scan again.",
+    BUSY: "Wait for the scanner to finish and scan again.",
     "Document feeder jammed": "Clear the jam and scan the remaining pages.",
     "Scanner cover is open": "Close the cover and scan again.",
-    "Device busy": "Wait for the scanner to finish and scan again.",
+    "Error during device I/O": "Check that the scanner is on and plugged in, and scan again.",
     "Access to resource has been denied": "Add the appliance's user to the `scanner` group.",
 }
+NOT_FOUND = "was found. Check that it is on and plugged in."
+BUSY_TRIES, BUSY_PAUSE_S = 4, 0.5
+# It changes each time that the scanner is switched on or plugged in.
+USB_ADDRESS = re.compile(r"(?<=libusb):\d+:\d+$")
 
 
 @dataclass(frozen=True)
@@ -34,8 +49,10 @@ class Device:
 
 @dataclass(frozen=True)
 class Scan:
+    """`place` is the sheet's number, and its side if both are scanned."""
+
     png: bytes
-    device: Device
+    place: str
     settings: dict[str, OptionValue]
 
 
@@ -58,82 +75,71 @@ def _sane() -> Iterator[Any]:
 
 
 def find_device(wanted: str) -> Device:
-    """The first scanner whose SANE name starts with `wanted`."""
+    """The first scanner whose SANE name starts with `wanted`, at that USB address or else at any."""
     with _sane() as sane:
         return _find(sane, wanted)
 
 
 def _find(sane: Any, wanted: str) -> Device:
-    for name, vendor, model, _ in sane.get_devices(localOnly=not wanted):
-        if name.startswith(wanted):
-            return Device(name, f"{vendor} {model}")
-    raise ScannerError(f"No scanner named {wanted!r} was found." if wanted else "No scanner was found.")
+    devices = [Device(name, f"{vendor} {model}") for name, vendor, model, _ in sane.get_devices(localOnly=not wanted)]
+    for start in (wanted, USB_ADDRESS.sub("", wanted)):
+        if found := next((device for device in devices if device.name.startswith(start)), None):
+            return found
+    raise ScannerError(f"No scanner named {wanted!r} {NOT_FOUND}" if wanted else f"No scanner {NOT_FOUND}")
 
 
-def scan_pages(wanted: str, resolution_dpi: int, options: Mapping[str, OptionValue]) -> Iterator[Scan]:
-    """One page from a flatbed, or each page in a feeder."""
+@contextmanager
+def open_scanner(wanted: str) -> Iterator["Scanner"]:
     with _sane() as sane:
         device = _find(sane, wanted)
-        with sane.open(device.name) as handle:
-            _configure(handle, resolution_dpi, options)
-            settings = _settings_in_use(handle)
+        with _patiently(lambda: sane.open(device.name)) as handle:
             try:
-                handle.start()
-                yield Scan(_read_png(handle, settings), device, settings)
-                while FEEDER.search(str(settings.get("source"))) and _feed(handle):
-                    yield Scan(_read_png(handle, settings), device, settings)
+                yield Scanner(device, handle)
             finally:
                 handle.cancel()
 
 
-def _feed(handle: Any) -> bool:
+def _patiently(action: Callable[[], Any]) -> Any:
+    """A scanner is busy for a moment while its lamp warms or its head returns."""
     import _sane
 
-    try:
-        handle.start()
-    except _sane.error as error:
-        if str(error) == FEEDER_EMPTY:
-            return False
-        raise
-    return True
-
-
-def _configure(handle: Any, resolution_dpi: int, options: Mapping[str, OptionValue]) -> None:
-    chosen = {name.replace("-", "_"): value for name, value in options.items()}
-
-    def open_choice(name: str) -> bool:
-        return name not in chosen and name in handle.opt and handle[name].is_active() and handle[name].is_settable()
-
-    if open_choice("mode") and (modes := [mode for mode in handle["mode"].constraint if "color" in mode.lower()]):
-        handle.mode = "Color" if "Color" in modes else modes[-1]
-    for name, value in chosen.items():
-        if name not in handle.opt:  # python-sane would accept it silently
-            raise ScannerError(f"The scanner has no option {name!r}. Correct [scanner.options] in the settings.")
+    for _ in range(BUSY_TRIES):
         try:
-            setattr(handle, name, value)
-        except (AttributeError, TypeError, ValueError) as error:
-            raise ScannerError(f"The scanner's option {name!r} cannot be {value!r} ({error}).") from error
-    if open_choice("resolution"):
-        handle.resolution = resolution_dpi
-    for edge in ("br_x", "br_y"):  # a default area can be smaller than the page
-        if open_choice(edge) and isinstance(handle[edge].constraint, tuple):
-            setattr(handle, edge, handle[edge].constraint[1])
+            return action()
+        except _sane.error as error:
+            if str(error) != BUSY:
+                raise
+        time.sleep(BUSY_PAUSE_S)
+    return action()
 
 
-def _settings_in_use(handle: Any) -> dict[str, OptionValue]:
-    """Read back, because a backend rounds or clamps what it was given."""
-    import _sane
+@dataclass(frozen=True)
+class Scanner:
+    device: Device
+    _handle: Any
 
-    plain = (_sane.TYPE_BOOL, _sane.TYPE_INT, _sane.TYPE_FIXED)
-    return {
-        option.name: handle.dev.get_option(option.index)
-        for option in handle.opt.values()
-        if option.name
-        and option.is_active()
-        and option.is_settable()
-        and option.cap & _sane.CAP_SOFT_DETECT
-        and (option.type == _sane.TYPE_STRING or (option.type in plain and option.size == _sane.SANE_WORD_SIZE))
-    }
+    def button_pressed(self) -> bool | None:
+        return sensor(self._handle, BUTTONS)
+
+    def paper_loaded(self) -> bool | None:
+        return sensor(self._handle, PAPER_SENSORS)
+
+    def pages(self, source: Source, resolution_dpi: int, options: Mapping[str, OptionValue]) -> Iterator[Scan]:
+        """One page from a flatbed, or each page in a feeder."""
+        import _sane
+
+        configure(self._handle, source, resolution_dpi, options)
+        settings = settings_in_use(self._handle)
+        for index in count() if is_fed(settings) else range(1):
+            try:
+                _patiently(self._handle.start)
+                png = _read_png(self._handle, settings)
+            except _sane.error as error:
+                if index and str(error) == FEEDER_EMPTY:
+                    break
+                raise
+            two_sided = f"{index // 2 + 1}-{('front', 'back')[index % 2]}"
+            yield Scan(png, two_sided if is_two_sided(settings) else str(index + 1), settings)
 
 
 def _read_png(handle: Any, settings: Mapping[str, OptionValue]) -> bytes:

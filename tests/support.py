@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import pytest
 
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_png
-from drivers.formats import read_pages
+from appliance.pages import read_pages
 
 ROOT = Path(__file__).parents[1]
 INKSTAND = str(Path(sys.executable).with_name("inkstand"))
@@ -44,8 +45,14 @@ def synthetic_page(*arguments, **options):
     return only_page(synthetic_png(*arguments, **options))
 
 
+def pages_in(data):
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        return list(read_pages(file))
+
+
 def only_page(data):
-    (page,) = read_pages(data)
+    (page,) = pages_in(data)
     return page
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from appliance.analysis.results import Box
-from drivers.formats import read_file
+from appliance.pages import read_file
 from drivers.page import Page
 
 HELD_OUT_ONE_WRITER_IN = 12

@@ -22,13 +22,15 @@ class Paper:
     white: float
     sheet: Box
     scanned: bool
+    may_hold_print: bool = True
 
 
 def cleaned(page: Page) -> Paper:
     """Divides out tinted paper, shadows and wide scanner borders, and erases ruling."""
     grey = page.grey
     if page.medium == "strokes":
-        return Paper(grey, 255, Box(0, 0, grey.shape[1], grey.shape[0]), scanned=False)
+        # An export that gives ink as filled outlines gives type in the same way.
+        return Paper(grey, 255, Box(0, 0, grey.shape[1], grey.shape[0]), scanned=False, may_hold_print=not page.pen)
     step = max(1, max(grey.shape) // BACKGROUND_CELLS)
     small = np.ascontiguousarray(grey[::step, ::step])
     standing_out = np.subtract(small, cv2.medianBlur(small, 9), dtype=np.int16)

@@ -1,7 +1,7 @@
 """The one pipeline: the command line, the daemon and training all call `analyse`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from statistics import median
@@ -31,10 +31,12 @@ class Corrections:
     word_gap_px: float | None = None
     templates: tuple[Template, ...] = ()
     letters: str = ""  # to be found with no template
+    px_per_mm: float | None = None  # in place of the file's
 
 
 def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
     corrections = corrections or Corrections()
+    page = replace(page, px_per_mm=corrections.px_per_mm or page.px_per_mm)
     writing = find_writing(paper := cleaned(page))
     lines, word_gap_px = words_of(writing, corrections.word_gap_px)
     letters, joins = [words.letters for words in lines], [count_joins(words) for words in lines]
@@ -57,6 +59,8 @@ def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
         skew_degrees=round(baselines.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
         set_aside=writing.set_aside,
         profile=profile_of(lines) if lines else (),
+        axes=page.axes,
+        scale_was_set=bool(corrections.px_per_mm),
     )
 
 

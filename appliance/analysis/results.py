@@ -179,6 +179,8 @@ class Analysis:
     skew_degrees: float = 0
     set_aside: tuple[SetAside, ...] = ()
     profile: tuple[LineProfile, ...] = ()
+    axes: str = ""
+    scale_was_set: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def remarks(analysis: Analysis) -> list[str]:
     if not analysis.lines:
         return [NO_HANDWRITING.get(analysis.content, "No handwriting was found.")]
     said = ["The writing is in block capitals."] if analysis.style.block_capitals else []
+    if analysis.axes:
+        said.append(f"The device's axes ran {analysis.axes}, so the ink was set upright.")
     if analysis.turn_degrees:
         said.append(f"The page {TURNS[analysis.turn_degrees]}, and was measured upright.")
     if abs(skew := analysis.skew_degrees) >= 1:
@@ -33,6 +35,11 @@ def remarks(analysis: Analysis) -> list[str]:
     if kinds := [words for kind, words in SET_ASIDE.items() if any(each.kind == kind for each in analysis.set_aside)]:
         said.append(f"Set aside and not measured: {', '.join(kinds)}.")
     return said
+
+
+def on_page(number: int, error: Exception) -> str:
+    """The first page goes unnamed: the fault may be the whole file's."""
+    return f"Page {number}: {error}" if number > 1 else str(error)
 
 
 def ratio_text(log10_lr: float) -> str:

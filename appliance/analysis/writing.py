@@ -55,8 +55,10 @@ class Writing:
 
 def find_writing(paper: Paper) -> Writing:
     writing = _upright(find_ink(paper))
+    if paper.may_hold_print:
+        writing = _without_print(writing)
     if paper.scanned:
-        writing = _with_faint_writing(_without_print(writing), paper)
+        writing = _with_faint_writing(writing, paper)
     judged = [(reading, _doubt(reading)) for reading in writing.readings]
     kept = [reading for reading, doubt in judged if not doubt]
     if 2 * sum(reading.frames for reading in kept) < writing.frames:
@@ -69,7 +71,7 @@ def find_writing(paper: Paper) -> Writing:
     return Writing(writing.ink, kept, (*writing.set_aside, *doubted))
 
 
-def _read(ink: Ink | None, turn_degrees: int) -> Writing:
+def read_ink(ink: Ink | None, turn_degrees: int = 0) -> Writing:
     if ink is None:
         return Writing()
     lines = find_lines(ink := replace(ink, turn_degrees=turn_degrees))
@@ -78,11 +80,11 @@ def _read(ink: Ink | None, turn_degrees: int) -> Writing:
 
 def _upright(ink: Ink | None) -> Writing:
     """The page stays as it lies unless another turn clearly reads better."""
-    lying = _read(ink, 0)
+    lying = read_ink(ink)
     if max(lying.share("upright"), lying.share("mirrored")) > CLEARLY:
         return lying
     for turn in (180, 90, 270) if lying.share("upside down") > lying.share("not a line") else (90, 270, 180):
-        turned = _read(ink, turn)
+        turned = read_ink(ink, turn)
         legible = sum(reading.frames for reading in turned.readings if reading.is_legible())
         if max(turned.share("upright"), turned.share("mirrored")) > CLEARLY and legible >= FEWEST_FRAMES_TO_TURN:
             return turned
@@ -95,7 +97,7 @@ def _without_print(writing: Writing, rounds: int = PRINT_ROUNDS) -> Writing:
         return writing
     # Beside large handwriting, several rows of small print are found as one line, so they are read again alone.
     if len(suspects) < len(writing.readings):
-        suspects = _read(ink.only(_components_of(suspects, ink)), writing.turn_degrees).readings
+        suspects = read_ink(ink.only(_components_of(suspects, ink)), writing.turn_degrees).readings
     printed, set_aside = np.zeros(len(ink.component_sides), bool), writing.set_aside
     for reading, pixels in zip(suspects, printed_pixels(suspects), strict=True):
         if pixels.any():
@@ -115,7 +117,7 @@ def _with_faint_writing(writing: Writing, paper: Paper) -> Writing:
     try:
         if (ink := find_faint_ink(paper)) is None:
             return writing
-        faint = _read(ink, writing.turn_degrees) if writing.share("upright") > CLEARLY else _upright(ink)
+        faint = read_ink(ink, writing.turn_degrees) if writing.share("upright") > CLEARLY else _upright(ink)
     except PictureError:  # the grain of the paper, or a tint
         return writing
     lines = [each for each in faint.readings if each.holds_a_letter and not printed_pixels([each])[0].any()]
@@ -126,7 +128,7 @@ def _with_faint_writing(writing: Writing, paper: Paper) -> Writing:
     # Among show-through, the odd line reads as upright.
     plain = [each for each in lines if each.chance("upright") > CLEARLY > 2 * faint.share("mirrored")]
     if any(each.is_legible() for each in plain) and (written := ink.only(_components_of(plain, ink))):
-        writing = _read(together([writing.ink, written] if writing.ink else [written], paper), faint.turn_degrees)
+        writing = read_ink(together([writing.ink, written] if writing.ink else [written], paper), faint.turn_degrees)
     return replace(writing, set_aside=set_aside)
 
 

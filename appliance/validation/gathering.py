@@ -17,9 +17,9 @@ from appliance.analysis.hand import EVERY_MEMBER, Members
 from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Analysis, AnalysisError
 from appliance.analysis.specimen import Specimen
+from appliance.pages import read_file
 from appliance.validation.variations import excerpt, variations_of
 from drivers.errors import RefusalError, UnreadableFileError
-from drivers.formats import read_file
 from drivers.page import Page
 
 MOST_POOLED = 4

@@ -1,22 +1,21 @@
 """Whose each file is, from a folder's layout or from a table."""
 
 import csv
-import io
 import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
 from drivers.errors import RefusalError
+from drivers.formats import SUFFIXES
+from drivers.formats.tables import Rows, split_at_header
 
 Labels: TypeAlias = dict[str, list[Path]]  # by writer
 
-MOST_FILES, MOST_TABLE_BYTES, MOST_TITLE_ROWS = 20_000, 20_000_000, 50
-SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".inkml"}
+MOST_FILES, MOST_TABLE_BYTES = 20_000, 20_000_000
 CSAFE_PAGE = re.compile(r"(w\d{4})_s\d\d_p[a-z]{3}_r\d\d", re.IGNORECASE)
 CVL_PAGE = re.compile(r"(\d{4})-\d(-cropped)?", re.IGNORECASE)
 CVL_PAGES, CVL_EXCERPTS = "pages", {"lines", "words"}
@@ -43,7 +42,7 @@ def read_labels(source: Path) -> Labels:
     except OSError as error:
         raise LabelError(f"{source} cannot be read: {error.strerror}.") from error
     if not writer_of:
-        raise LabelError(f"There are no PNG, JPEG, TIFF or InkML files in {source}.")
+        raise LabelError(f"There are no scans or pen files in {source}.")
     labels = defaultdict[str, list[Path]](list)
     for path, writer in sorted(writer_of.items()):
         labels[writer].append(path)
@@ -94,15 +93,16 @@ def _from_table(table: Path) -> Iterator[tuple[Path, str]]:
         raise LabelError(f"{table} cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
 
 
-def _after_header(text: str, table: Path) -> tuple[Iterator[tuple[int, list[str]]], list[int]]:
-    """The numbered rows, and where the file and the writer stand in them. The header shows the separator."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for row in islice(reader, MOST_TITLE_ROWS):
-            names = [re.sub(r"[\W_]", "", name).lower() for name in row]
-            columns = [[place for place, name in enumerate(names) if name in known] for known in COLUMNS.values()]
-            if all(columns):
-                if twice := next((places for places in columns if len(places) > 1), None):
-                    raise LabelError(f"{table} has both {row[twice[0]]!r} and {row[twice[1]]!r}. Rename one column.")
-                return ((reader.line_num, later) for later in reader if later != row), [place for (place,) in columns]
-    raise LabelError(f"{table} has no header with the columns file and writer.")
+def _after_header(text: str, table: Path) -> tuple[Rows, list[int]]:
+    """The rows, and where the file and the writer stand in them."""
+    if not (found := split_at_header(text, lambda row: all(_columns(row)))):
+        raise LabelError(f"{table} has no header with the columns file and writer.")
+    header, rows = found
+    if twice := next((places for places in _columns(header) if len(places) > 1), None):
+        raise LabelError(f"{table} has both {header[twice[0]]!r} and {header[twice[1]]!r}. Rename one column.")
+    return rows, [place for (place,) in _columns(header)]
+
+
+def _columns(row: list[str]) -> list[list[int]]:
+    names = [re.sub(r"[\W_]", "", name).lower() for name in row]
+    return [[place for place, name in enumerate(names) if name in known] for known in COLUMNS.values()]

@@ -1,32 +1,110 @@
-"""One reader per file format. A file's content decides which, never its name."""
+"""One reader per file format. A file's content decides which, never its name.
 
-from collections.abc import Iterator
-from pathlib import Path
+A reader's libraries are imported only when a file needs them.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from drivers.errors import UnreadableFileError
+from drivers.formats import closed
+from drivers.formats.archives import Archive, gunzipped
 from drivers.formats.images import IMAGE_SIGNATURES, read_image
-from drivers.formats.inkml import looks_like_xml, read_inkml
-from drivers.limits import MAX_FILE_BYTES, require_within
-from drivers.page import Page
-from drivers.rasteriser import rasterise
+from drivers.limits import MAX_FILE_BYTES, MAX_INK_BYTES, require_within
+from drivers.page import Page, Strokes
+
+# Only for finding the files in a labelled folder, where a CSV or JSON is more often a list than a stroke log.
+SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf"} | {
+    *(".inkml", ".svg", ".svgz", ".rm", ".rmdoc", ".xopp", ".xoj", ".svc", ".jiix", ".uim")
+}
+HEAD_BYTES = 1024
+FIRST_CHARACTER = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*(.?)", re.DOTALL)
+NOT_TEXT = re.compile(rb"[\x01-\x08\x0e-\x19]|\0\0\0\0")
 
 
-def read_pages(data: bytes) -> Iterator[Page]:
-    """Yield a file's pages one at a time, or raise `UnreadableFileError`."""
-    if data.startswith(IMAGE_SIGNATURES):
-        yield from read_image(data)
-    elif looks_like_xml(data):
-        yield rasterise(read_inkml(data))
-    elif not data:
-        raise UnreadableFileError("The file is empty. Export or copy it again.")
+def read_sheets(file: BinaryIO) -> Iterator[Page | Strokes]:
+    """Yields each page of an open, seekable file, as pixels or as ink, or raises `UnreadableFileError`."""
+    require_within(size := file.seek(0, os.SEEK_END), MAX_FILE_BYTES, "bytes in a file")
+    file.seek(0)
+    head = file.read(HEAD_BYTES)
+    file.seek(0)
+    if head.startswith(IMAGE_SIGNATURES):
+        yield from read_image(file)
+    elif head.startswith(b"PK\3\4"):
+        yield from _read_archive(Archive(file))
+    elif head.startswith(b"\x1f\x8b"):
+        yield from _read_ink(gunzipped(file))
+    elif re.search(rb"%PDF-\d", head):
+        from drivers.formats.contained import read_contained
+
+        yield from read_contained("drivers.formats.pdf:read_pdf", file)
     else:
-        raise UnreadableFileError("This is not a PNG, JPEG, TIFF or InkML file. Export it as one of those.")
+        _require_known(head)
+        require_within(size, MAX_INK_BYTES, "bytes in a pen file")
+        yield from _read_ink(file.read())
 
 
-def read_file(path: Path) -> Iterator[Page]:
-    try:
-        require_within(path.stat().st_size, MAX_FILE_BYTES, "bytes in a file")
-        data = path.read_bytes()
-    except OSError as error:
-        raise UnreadableFileError(f"The file cannot be opened: {error.strerror}.") from error
-    return read_pages(data)
+def _require_known(head: bytes) -> None:
+    if not head.strip(b"\0"):
+        raise UnreadableFileError("The file is empty, or its content has not arrived. Export or copy it again.")
+    closed.refuse_by_signature(head)
+    if NOT_TEXT.search(head) and not head.startswith(b"reMarkable .lines") and head[8:12] != b"UINK":
+        raise closed.unknown("This")
+
+
+def _read_ink(data: bytes) -> Iterable[Strokes]:
+    _require_known(head := data[:HEAD_BYTES])
+    if head.startswith(b"reMarkable .lines"):
+        from drivers.formats.remarkable import read_lines
+
+        return [read_lines(data)]
+    if head[8:12] == b"UINK":
+        from drivers.formats.uim import read_uim
+
+        return [read_uim(data)]
+    first = match[1] if (match := FIRST_CHARACTER.match(head)) else b""
+    if first == b"<":
+        return _read_xml(data)
+    if first == b"{" or (first == b"[" and not re.search(rb"^[^[]*\[[A-Za-z ]+\]", head)):  # not a title in brackets
+        from drivers.formats.json_ink import read_json
+
+        return read_json(data)
+    from drivers.formats.stroke_table import read_table
+
+    return read_table(data)
+
+
+def _read_xml(data: bytes) -> Iterable[Strokes]:
+    from drivers.formats.xml_tree import local_name, parse_xml
+
+    root = parse_xml(data)
+    if local_name(root) == "ink":
+        from drivers.formats.inkml import read_inkml
+
+        return [read_inkml(root)]
+    if local_name(root) == "svg":
+        from drivers.formats.svg import read_svg
+
+        return [read_svg(root)]
+    if local_name(root) == "xournal":
+        from drivers.formats.xournal import read_xournal
+
+        return read_xournal(root)
+    raise closed.unknown(f"XML that starts with <{local_name(root)[:40]}>")
+
+
+def _read_archive(archive: Archive) -> Iterable[Strokes]:
+    closed.refuse_by_entries(archive.names)
+    if "[Content_Types].xml" in archive.names:
+        from drivers.formats.office import read_office
+
+        return read_office(archive)
+    if any(name.endswith(".content") for name in archive.names):
+        from drivers.formats.remarkable import read_notebook
+
+        return read_notebook(archive)
+    if {"content.xml", "META-INF/version"} <= archive.names:
+        return _read_xml(archive.read("content.xml"))
+    raise UnreadableFileError("This is a ZIP archive, or an app's own format. Unpack it, or export it as PDF.")

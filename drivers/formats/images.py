@@ -1,10 +1,11 @@
 """PNG, JPEG and TIFF."""
 
-import io
+import os
 import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -12,28 +13,31 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
 from drivers.errors import UnreadableFileError
+from drivers.formats.units import believed_px_per_mm
 from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
 from drivers.page import Page, Pixels
 
 IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-MM_PER_INCH = 25.4
-# Editors, cameras and screenshots write 72 or 96 dpi (144 on a dense screen) whatever the true size.
-PLAUSIBLE_DPI = (98, 9600)
-DENSE_SCREEN_DPI = 144
 INCHES_PER_RESOLUTION_UNIT = {2: 1.0, 3: 1 / 2.54}
 TURNED_A_QUARTER = (5, 6, 7, 8)
 REDUCED_COPY = 1
 WHITE_IS_ZERO = 0
+ZERO_TAIL_BYTES = 1024
 
 
-def read_image(data: bytes) -> Iterator[Page]:
+def read_image(file: BinaryIO) -> Iterator[Page]:
     with _decoding():
-        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF"))
+        image = Image.open(file, formats=("PNG", "JPEG", "TIFF"))
+        require_within(image.width * image.height, MAX_PAGE_PIXELS, "pixels on a page")
+        if image.format in ("JPEG", "MPO"):
+            _require_jpeg_end(file)
         frames = _page_frames(image)
     for frame in frames:
         with _decoding():
             image.seek(frame)
             page = _page(image)
+            if image.format == "TIFF":
+                _require_tiff_end(file, image, page.grey)
         yield page
 
 
@@ -50,6 +54,34 @@ def _decoding() -> Iterator[None]:
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error, UserWarning) as error:
         cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else error
         raise UnreadableFileError(f"The image is damaged or incomplete ({cause}). Scan or copy it again.") from error
+
+
+def _require_jpeg_end(file: BinaryIO) -> None:
+    """A file that was set to its full size, and never filled, decodes with no error."""
+    start = file.tell()
+    file.seek(-1, os.SEEK_END)
+    if file.read() == b"\0":
+        file.seek(start)
+        if b"\xff\xd9" not in file.read(MAX_PAGE_PIXELS * 4):
+            raise EOFError("it ends in zeros")
+
+
+def _require_tiff_end(file: BinaryIO, image: Image.Image, grey: Pixels) -> None:
+    """Zeros are sound in plain pixels, but a black border does not start part-way along a row of paper."""
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - ZERO_TAIL_BYTES, 0))
+    if any(file.read()):
+        return
+    tags = image.getexif()
+    if image.info.get("compression") != "raw":
+        ends = np.add(tags.get(Tag.StripOffsets, 0), tags.get(Tag.StripByteCounts, 0))
+        unfinished = ends.max() >= size - 1
+    else:
+        row = len(grey) - 1 - int(np.argmax(grey[::-1].any(axis=1)))
+        above = grey[row - 1, grey.shape[1] - int(np.argmax(grey[row, ::-1] > 0)) :]
+        unfinished = not grey.any() or (row < len(grey) - 1 and len(above) > 8 and np.median(above) > 128)
+    if unfinished:
+        raise EOFError("it ends in zeros")
 
 
 def _page_frames(image: Image.Image) -> list[int]:
@@ -81,11 +113,9 @@ def _page(image: Image.Image) -> Page:
         size = round(grey.shape[1] * max(dpi) / dpi[0]), round(grey.shape[0] * max(dpi) / dpi[1])
         require_within(size[0] * size[1], MAX_PAGE_PIXELS, "pixels on a page")
         grey = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR_EXACT))
-    plausible = PLAUSIBLE_DPI[0] <= max(dpi) <= PLAUSIBLE_DPI[1] and round(max(dpi)) != DENSE_SCREEN_DPI
     # A camera's tag says nothing of the paper's size, whatever its value.
     photographed = Tag.ExposureTime in image.getexif().get_ifd(Tag.ExifOffset)
-    # PNG stores whole pixels per metre, so 300 dpi reads back as 299.9994.
-    return Page(grey, round(max(dpi), 1) / MM_PER_INCH if plausible and not photographed else None)
+    return Page(grey, None if photographed else believed_px_per_mm(max(dpi), grey.shape))
 
 
 def _dpi(image: Image.Image) -> tuple[float, float] | None:

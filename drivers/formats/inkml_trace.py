@@ -1,6 +1,7 @@
 """The text of an InkML <trace> (W3C Recommendation, 2011, section 3.2.1)."""
 
 import re
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,11 +11,19 @@ from drivers.page import Points
 # Values need no space between them where a sign or a prefix shows the break, as in `3-5'2`.
 VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
 EXPLICIT, FIRST_DIFFERENCE, SECOND_DIFFERENCE = "!", "'", '"'
-UNKNOWN = ("", "?")
+UNKNOWN, UNCHANGED = ("", "?"), ("", "*")
+TIP_SWITCH = 4
+NOT_PLAIN = re.compile(r"[^-+.,0-9\s]|[0-9]{16}")
+TRUTH = {"T": 1.0, "F": 0.0}
+# Where X, Y, time, force and the tip switch stand in a point.
+Columns: TypeAlias = tuple[int, int, int | None, int | None, int | None]
 
 
-def decode_trace(text: str, columns: tuple[int, int, int | None, int | None], most_values: int) -> Points:
-    """X, Y and two more channels of every point, with difference encoding undone. A missing one is NaN."""
+def decode_trace(text: str, columns: Columns, most_values: int) -> Points:
+    """Those channels of every point, with difference encoding undone. A missing one is NaN."""
+    if (plain := _plain(text)) is not None and max(columns[:2]) < plain.shape[1] <= most_values:
+        missing = np.full(len(plain), np.nan)
+        return np.column_stack([missing if at is None or at >= plain.shape[1] else plain[:, at] for at in columns])
     points = [_values(point) for point in text.split(",") if point.strip()]
     for point in points:
         if not max(columns[:2]) < len(point) <= most_values:
@@ -25,8 +34,19 @@ def decode_trace(text: str, columns: tuple[int, int, int | None, int | None], mo
     path = np.full((len(points), len(columns)), np.nan)
     for index, column in enumerate(columns):
         if column is not None:
-            path[:, index] = _channel([point[column] if column < len(point) else UNKNOWN for point in points])
+            absent = UNCHANGED if index == TIP_SWITCH else UNKNOWN
+            path[:, index] = _channel([point[column] if column < len(point) else absent for point in points])
     return path.compress(~np.isnan(path[:, :2]).any(axis=1), axis=0)
+
+
+def _plain(text: str) -> Points | None:
+    """Most traces are a table of short, explicit numbers, which NumPy reads many times faster."""
+    if NOT_PLAIN.search(text):
+        return None
+    try:
+        return np.array([point.split() for point in text.split(",")], float)
+    except ValueError:
+        return None
 
 
 def _values(point: str) -> list[tuple[str, str]]:
@@ -62,10 +82,8 @@ def _channel(values: list[tuple[str, str]]) -> list[float]:
 
 
 def _number(text: str) -> float:
-    if (
-        text in "TF"
-        or len(text) > 64
-        or abs(value := float(int(text.replace("#", ""), 16) if "#" in text else text)) > 1e15
-    ):
+    if text in TRUTH:
+        return TRUTH[text]
+    if len(text) > 64 or abs(value := float(int(text.replace("#", ""), 16) if "#" in text else text)) > 1e20:
         raise UnreadableFileError(f"A <trace> holds {text[:20]!r}, which is not a coordinate.")
     return value

@@ -11,7 +11,7 @@ import pytest
 from appliance.analysis.pipeline import analyse
 from appliance.demo.hands import HANDS, MARGIN_MM, Hand, write
 from appliance.demo.samples import TEXTS
-from drivers.formats import read_file
+from appliance.pages import read_file
 from drivers.page import Page, Strokes
 from drivers.rasteriser import rasterise
 from tests.analysis.drawing import PX_PER_MM, analysed, drawn, means, moved, ruled, squared, turned, word_count

@@ -9,7 +9,7 @@ from appliance.analysis.pipeline import analyse
 from appliance.analysis.style import shipped_style_model
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_png
-from drivers.formats import read_file
+from appliance.pages import read_file
 from tests.analysis.drawing import analysed, word_count
 from tests.support import only_page, synthetic_page
 

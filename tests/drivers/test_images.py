@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from appliance.pages import read_file
 from drivers.errors import UnreadableFileError
-from drivers.formats import read_file, read_pages
-from tests.support import only_page
+from tests.support import only_page, pages_in, synthetic_png
 
 GREY = np.full((40, 60), 255, np.uint8)
 GREY[5:15, 10:50] = 0
@@ -39,6 +39,23 @@ def test_a_missing_or_nominal_resolution_gives_no_scale(kind, options):
     assert only_page(saved(IMAGE, kind, **options)).px_per_mm is None
 
 
+def test_a_resolution_that_makes_the_sheet_huge_gives_no_scale():
+    assert only_page(saved(Image.new("1", (4960, 7016), 1), "PNG", dpi=(150, 150))).px_per_mm is None
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("JPEG", "L"), ("PNG", "L"), ("TIFF", "L"), ("TIFF", "RGB"), ("PDF", "L")])
+def test_a_file_that_was_sized_but_not_filled_is_refused(kind, mode):
+    data = saved(Image.open(io.BytesIO(synthetic_png())).convert(mode), kind)
+    with pytest.raises(UnreadableFileError, match="damaged or incomplete"):
+        pages_in(data[: len(data) // 8192 * 4096].ljust(len(data), b"\0"))
+
+
+def test_a_black_border_and_padding_are_not_taken_for_an_unfilled_file():
+    bordered = np.pad(GREY, ((0, 40), (0, 0)))
+    assert np.array_equal(only_page(saved(Image.fromarray(bordered), "TIFF")).grey, bordered)
+    assert only_page(saved(IMAGE, "JPEG") + bytes(5000)).grey.shape == GREY.shape
+
+
 def test_a_camera_s_resolution_gives_no_scale():
     exif = Image.Exif()
     exif.get_ifd(0x8769)[0x829A] = 0.01
@@ -57,17 +74,17 @@ def test_a_turned_page_with_unequal_resolutions_comes_out_upright_and_square(kin
 
 def test_every_page_of_a_tiff_is_read_and_a_cut_off_one_is_refused():
     data = saved(IMAGE, "TIFF", save_all=True, append_images=[IMAGE.rotate(180)] * 2, compression="tiff_lzw")
-    assert [page.grey[6, 20] for page in read_pages(data)] == [0, 255, 255]
+    assert [page.grey[6, 20] for page in pages_in(data)] == [0, 255, 255]
     for length in range(8, len(data) - 20, 13):
         with pytest.raises(UnreadableFileError):
-            list(read_pages(data[:length]))
+            pages_in(data[:length])
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b"%PDF-1.4", "not a PNG, JPEG, TIFF or InkML"),
+        (b"\1\2\3", "not a format that Inkstand reads"),
         (saved(IMAGE, "PNG")[:60], "damaged or incomplete"),
         (saved(IMAGE, "JPEG")[:-40], "damaged or incomplete"),
         (saved(Image.new("1", (10_000, 10_000)), "PNG"), "limit is 85,000,000 pixels"),
@@ -77,7 +94,7 @@ def test_every_page_of_a_tiff_is_read_and_a_cut_off_one_is_refused():
 )
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(UnreadableFileError, match=cause):
-        list(read_pages(data))
+        pages_in(data)
 
 
 @given(st.sampled_from(["PNG", "JPEG", "TIFF"]), st.dictionaries(st.integers(4, 110), st.integers(0, 255), max_size=3))
@@ -86,7 +103,7 @@ def test_a_damaged_header_gives_a_page_or_a_refusal(kind, damage):
     for position, value in damage.items():
         data[position] = value
     try:
-        pages = list(read_pages(bytes(data)))
+        pages = pages_in(bytes(data))
     except UnreadableFileError:
         return
     assert [(page.grey.ndim, page.grey.dtype) for page in pages] == [(2, np.uint8)]

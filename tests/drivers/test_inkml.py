@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from appliance.pages import read_file
 from drivers.errors import UnreadableFileError
-from drivers.formats import read_file
-from drivers.formats.inkml import read_inkml
 from drivers.page import Strokes
 from drivers.rasteriser import MARGIN_PX, rasterise
+from tests.drivers.exports import strokes_in
 from tests.support import only_page
 
 POINTS = st.lists(st.tuples(st.integers(-9999, 9999), st.integers(-9999, 9999)), min_size=3, max_size=30)
@@ -18,17 +18,17 @@ def ink(body):
 
 
 def paths(body):
-    return [path.tolist() for path in read_inkml(ink(body)).paths]
+    return [path.tolist() for path in strokes_in(ink(body)).paths]
 
 
 def channels(attributes, order="XY"):
     return "<traceFormat>" + "".join(f'<channel name="{name}" {attributes}/>' for name in order) + "</traceFormat>"
 
 
-@pytest.mark.parametrize(("units", "seconds"), [('units="ms"', 0.02), ('units="s"', 20), ("", np.nan)])
-def test_force_is_kept_and_time_where_it_has_a_unit(units, seconds):
+@pytest.mark.parametrize(("units", "seconds"), [('units="ms"', 0.02), ('units="s"', 20), ("", 0.02)])
+def test_force_and_time_are_kept(units, seconds):
     declared = f'<channel name="F"/><channel name="X"/><channel name="Y"/><channel name="T" {units}/>'
-    strokes = read_inkml(ink(f"<traceFormat>{declared}</traceFormat><trace>7 1 2 0, '2 3 4 '20</trace>"))
+    strokes = strokes_in(ink(f"<traceFormat>{declared}</traceFormat><trace>7 1 2 0, '2 3 4 '20</trace>"))
     assert strokes.paths[0].tolist() == [[1, 2], [3, 4]]
     assert strokes.dynamics[0][1] == pytest.approx([seconds, 9], nan_ok=True)
 
@@ -63,9 +63,9 @@ def test_the_scale_comes_from_the_file_alone():
     source = channels('type="integer" units="cm"') + f"<channelProperties>{resolutions}</channelProperties>"
     counted = f'<definitions><context xml:id="c"><inkSource>{source}</inkSource></context></definitions>'
     assert paths(counted + '<traceGroup contextRef="#c"><trace>100 200</trace></traceGroup>') == [[[1, 2]]]
-    in_inches = read_inkml(ink(channels('units="in"') + "<trace>1 2</trace>"))
+    in_inches = strokes_in(ink(channels('units="in"') + "<trace>1 2</trace>"))
     assert (in_inches.paths[0].tolist(), in_inches.units_per_mm) == ([[25.4, 50.8]], 1)
-    assert read_inkml(ink(channels('units="dev"') + "<trace>1 2</trace>")).units_per_mm is None
+    assert strokes_in(ink(channels('units="dev"') + "<trace>1 2</trace>")).units_per_mm is None
 
 
 def test_only_ink_that_is_shown_is_read_and_only_once():
@@ -75,6 +75,23 @@ def test_only_ink_that_is_shown_is_read_and_only_once():
         '<trace type="penUp">3 3</trace><trace brushRef="#marker">4 4</trace><trace id="5">5 5</trace>'
         '<traceGroup><traceView traceDataRef="5"/><traceView traceDataRef="#shown"/></traceGroup>'
     ) == [[[5, 5]], [[1, 1]]]
+
+
+def test_an_affine_canvas_transform():
+    transform = '<canvasTransform><mapping type="affine"><affine>0 2 1, -2 0 0,</affine></mapping></canvasTransform>'
+    assert paths(f"<context>{transform}</context><trace>1 2, 3 4</trace>") == [[[5, -2], [9, -6]]]
+
+
+def test_an_intermittent_tip_switch_holds_until_it_changes():
+    declared = channels("").replace("</t", '<intermittentChannels><channel name="S"/></intermittentChannels></t')
+    assert paths(declared + "<trace>0 0 T, 1 1, 2 2 F, 3 3, 4 4 T</trace>") == [[[0, 0], [1, 1]], [[4, 4]]]
+
+
+def test_continued_traces_are_one_stroke_and_a_view_can_show_part_of_one():
+    parts = '<trace xml:id="a" continuation="begin">0 0</trace><trace continuation="end" priorRef="#a">1 1</trace>'
+    assert paths(parts) == [[[0, 0], [1, 1]]]
+    defined = '<definitions><trace xml:id="t">1 1, 2 2, 3 3, 4 4</trace></definitions>'
+    assert paths(defined + '<traceView traceDataRef="#t" from="2" to="3"/>') == [[[2, 2], [3, 3]]]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -87,7 +104,7 @@ def test_byte_order_marks(encoding):
     ("data", "cause"),
     [
         (ink("<trace>1 2")[:-3], "damaged or incomplete"),
-        (b"<svg/>", "not InkML"),
+        (b"<html/>", "not a format that Inkstand reads"),
         (b'<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>', "entities"),
         (ink("<trace>1 two</trace>"), "'two' where a number"),
         (ink(channels("") + "<trace>1,5 2,5</trace>"), "full stops in decimals"),
@@ -96,7 +113,7 @@ def test_byte_order_marks(encoding):
         (ink('<trace contextRef="#gone">1 2</trace>'), "does not define"),
         (ink('<context xml:id="c" contextRef="#c"/>'), "levels of nesting"),
         (ink("<traceGroup>" * 100 + "</traceGroup>" * 100), "levels of nesting"),
-        (ink("<trace>" + "1 2," * 2_000_001 + "</trace>"), "points in an ink file"),
+        (ink("<trace>" + "1 2," * 2_000_001 + "</trace>"), "points on a page"),
         (ink("<trace>0 0, 0 1</trace><trace>9999999 0, 9999999 1</trace>"), "spread too widely"),
     ],
     ids=range(12),

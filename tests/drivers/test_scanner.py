@@ -75,7 +75,7 @@ def test_a_scanner_that_hangs_is_given_up(scan):
 
 
 def test_no_scanner(scan):
-    assert scan("", "", status=1) == [{"error": "No scanner was found."}]
+    assert scan("", "", status=1) == [{"error": "No scanner was found. Check that it is on and plugged in."}]
 
 
 def test_the_backend_list_hides_the_system_s(tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ def test_a_folder(tmp_path, files, expected):
         ("a/1.png 2.png", "writer of 2.png is unknown"),
         ("a/2026-1.png b/2026-1.png", "two folders"),
         ("0001-1.tif a/letter.png", "a/letter.png is not"),
-        ("a/notes.txt", "no PNG"),
+        ("a/notes.txt", "no scans"),
     ],
 )
 def test_a_folder_that_could_be_misread(tmp_path, files, message):

@@ -1,0 +1,34 @@
+"""A file's pages as they are displayed and measured: ink is drawn, upright."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from appliance.analysis.axes import upright_page
+from drivers.errors import UnreadableFileError
+from drivers.formats import read_sheets
+from drivers.limits import MAX_FILE_BYTES
+from drivers.page import Page
+from drivers.rasteriser import rasterise
+
+
+def read_pages(file: BinaryIO) -> Iterator[Page]:
+    """One at a time. Raises `UnreadableFileError`, or `AnalysisError` for ink that is not writing."""
+    for sheet in read_sheets(file):
+        yield sheet if isinstance(sheet, Page) else upright_page(sheet, rasterise)
+
+
+def read_file(path: Path) -> Iterator[Page]:
+    try:
+        with path.open("rb") as file:
+            yield from read_pages(file) if file.seekable() else _read_pipe(file)
+    except OSError as error:
+        raise UnreadableFileError(f"The file cannot be opened: {error.strerror}.") from error
+
+
+def _read_pipe(pipe: BinaryIO) -> Iterator[Page]:
+    with tempfile.TemporaryFile() as copy:
+        while copy.tell() <= MAX_FILE_BYTES and (chunk := pipe.read(1 << 20)):
+            copy.write(chunk)
+        yield from read_pages(copy)

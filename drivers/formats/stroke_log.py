@@ -1,0 +1,128 @@
+"""Cuts a log of pen samples, from a table or from JSON, into strokes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivers.errors import UnreadableFileError
+from drivers.formats.log_columns import Column, Role
+from drivers.formats.pen_state import Flags, pen_contact
+from drivers.formats.tables import CellError, numbers_in
+from drivers.limits import MAX_PAGES, require_within
+from drivers.marks.mark import Mark, path_of, runs_of
+from drivers.page import Points
+
+Log: TypeAlias = Mapping[Role, Sequence[str]]
+
+SAMPLED: frozenset[Role] = frozenset(("x", "y", "time", "pressure"))
+ERASER, HIGHLIGHTER = re.compile("eras|rubber", re.IGNORECASE), re.compile("highlight", re.IGNORECASE)
+# A pause and a step, as multiples of the usual ones, that show a lift: where none is recorded, and where others are.
+UNRECORDED_LIFT, OVERLOOKED_LIFT = (4, 1.5), (10, 8)
+JUMP_IN_STEPS = 10
+NO_LIFTS = "The stroke log does not say where the pen lifts. Export it with a stroke, pen state or pressure column."
+NO_ERASER_WIDTH = (
+    "The stroke log has an eraser of unknown width, so what it erased is unknown. Export it as SVG or PDF."
+)
+
+
+def units_of(columns: Mapping[Role, Column]) -> tuple[float | None, float | None]:
+    """Units to the millimetre, and the seconds in a unit of time."""
+    if (across := columns["x"].unit) != columns["y"].unit:
+        raise UnreadableFileError("The stroke log gives x and y in different units. Export both in one.")
+    return across and 1 / across, columns["time"].unit if "time" in columns else None
+
+
+def _samples(log: Log) -> Points:
+    """Raises `CellError`. x and y are read together, since one spelling serves both."""
+    count = len(log["x"])
+    try:
+        positions = numbers_in([*log["x"], *log["y"]]).reshape(2, -1).T
+    except CellError as error:
+        raise CellError(error.index % count, str(error)) from None
+    return path_of(positions, _times(log.get("time")), numbers_in(log["pressure"]) if "pressure" in log else np.nan)
+
+
+def _times(cells: Sequence[str] | None) -> Points | float:
+    if cells is None:
+        return np.nan
+    try:
+        return numbers_in(cells)
+    except CellError:
+        try:
+            moments = [cell.strip() and datetime.fromisoformat(cell.strip()) for cell in cells]
+        except ValueError:
+            return np.nan
+        return np.array([m.replace(tzinfo=m.tzinfo or UTC).timestamp() if m else np.nan for m in moments])
+
+
+def pages_of(log: Log, one_stroke: bool = False) -> list[list[Mark]]:
+    """A row with no position is a gap in the log. With `one_stroke`, only a recorded pen state cuts it."""
+    samples = _samples(log)
+    rows = np.flatnonzero(~np.isnan(samples[:, :2]).any(axis=1))
+    after_gap = np.diff(rows, prepend=rows[:1] - 1) > 1
+    with np.errstate(invalid="ignore", over="ignore"):
+        if np.sum((steps := np.diff(samples[rows, 2])) < 0) > np.sum(steps > 0) / 3 and "stroke" not in log:
+            rows = rows[np.argsort(samples[rows, 2], kind="stable")]  # someone sorted the table
+        wordy = log.keys() - SAMPLED
+        words = {role: np.array([cell.strip().lower() for cell in log[role]], object)[rows] for role in wordy}
+        path = samples[rows]
+        down, starts = pen_contact(words, np.full(len(path), np.nan) if one_stroke else path[:, 3], path[:, :2])
+        numbered = _changes(words.get("stroke"), len(path))
+        # A column called `id` or `index` may count rows, not strokes.
+        if numbered.any() and not (len(path) > 2 and numbered[1:].all()):
+            starts |= numbered
+        elif not one_stroke:
+            starts |= _unrecorded_lifts(path, down, starts, after_gap)
+    return _paged(path, down, starts | _changes(words.get("tool"), len(path)), words)
+
+
+def _changes(cells: NDArray[np.object_] | None, count: int) -> Flags:
+    """An empty cell repeats the one above."""
+    changed = np.zeros(count, bool)
+    if cells is not None:
+        given = np.flatnonzero(cells != "")
+        changed[given[1:]] = cells[given[1:]] != cells[given[:-1]]
+    return changed
+
+
+def _unrecorded_lifts(path: Points, down: Flags, starts: Flags, after_gap: Flags) -> Flags:
+    lengths = np.hypot(*np.diff(path[:, :2], axis=0, prepend=path[:1, :2]).T)
+    pauses = np.diff(path[:, 2], prepend=path[:1, 2])
+    if not (lengths > 0).any():
+        return starts
+    recorded, usual_length = starts[1:].any() or not down.all(), np.median(lengths[lengths > 0])
+    jumps = lengths > JUMP_IN_STEPS * usual_length
+    lifts = np.zeros(len(path), bool)
+    if (pauses > 0).any():
+        pause, length = OVERLOOKED_LIFT if recorded else UNRECORDED_LIFT
+        lifts = ((pauses > pause * np.median(pauses[pauses > 0])) | (pauses < 0)) & (lengths > length * usual_length)
+    if recorded or (lifts.any() and lifts[jumps].sum() >= jumps.sum() / 2):
+        return lifts
+    # Some programs put an empty row after every row.
+    if after_gap.any() and after_gap.mean() < 0.5 and after_gap[jumps].sum() >= jumps.sum() / 2:
+        return after_gap
+    if jumps.any():
+        raise UnreadableFileError(NO_LIFTS)
+    return lifts
+
+
+def _paged(path: Points, down: Flags, starts: Flags, words: Mapping[Role, NDArray[np.object_]]) -> list[list[Mark]]:
+    pages: dict[str, list[Mark]] = {}
+    numbered = np.column_stack([path, np.arange(len(path))])
+    for run in runs_of(numbered, down, starts | _changes(words.get("page"), len(path))):
+        page, tool, width = (words[role][int(run[0, 4])] if role in words else "" for role in ("page", "tool", "width"))
+        marks = pages.setdefault(page or next(reversed(pages), ""), [])
+        require_within(len(pages), MAX_PAGES, "pages in a file")
+        marks += tool_marks([run[:, :4]], tool, float(numbers_in([width])[0]) if ERASER.search(tool) else 0)
+    return list(pages.values()) or [[]]
+
+
+def tool_marks(paths: list[Points], tool: str, width: float) -> Iterator[Mark]:
+    if (erases := bool(ERASER.search(tool))) and not width > 0:
+        raise UnreadableFileError(NO_ERASER_WIDTH)
+    if not HIGHLIGHTER.search(tool):
+        yield Mark(paths, width, erases=erases)

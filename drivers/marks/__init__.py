@@ -1,0 +1,53 @@
+"""From all that a file draws to the ink that a reader of the page would see. Every pen format ends here."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from drivers.errors import UnreadableFileError
+from drivers.limits import MAX_INK_POINTS, MAX_INK_STROKES, require_within
+from drivers.marks.erasing import after_erasing
+from drivers.marks.mark import Mark
+from drivers.marks.roles import ink_and_erasers
+from drivers.page import Points, Strokes
+
+FARTHEST = 1e15
+# Digitisers report a point every 1.5 to 35 ms. That range is narrow enough to tell one unit of time from the next.
+SAMPLE_INTERVAL_S = (0.0015, 0.035)
+TIME_UNITS_S = (1, 1e-3, 1e-6, 1e-9)
+
+
+def visible_ink(
+    marks: Sequence[Mark], units_per_mm: float | None, sheet_side: float | None = None, time_unit_s: float | None = 1
+) -> Strokes:
+    """`sheet_side`, the page's longer side, is given by formats that can draw a background.
+
+    With no `time_unit_s`, the rate of sampling shows the unit.
+    """
+    marks = [replace(mark, paths=paths) for mark in marks if (paths := [path for path in mark.paths if len(path)])]
+    if not marks:
+        return Strokes((), units_per_mm)
+    require_sensible(marks)
+    marks = after_erasing(ink_and_erasers(marks, sheet_side))
+    paths = [path for mark in marks if mark.is_pen for path in mark.paths]
+    dynamics = [np.where(np.abs(path[:, 2:]) < FARTHEST**2, path[:, 2:], np.nan) for path in paths]
+    scale = time_unit_s or _time_unit_s(dynamics), 1
+    shapes = tuple(mark.shape for mark in marks if not mark.is_pen)
+    return Strokes(tuple(path[:, :2] for path in paths), units_per_mm, tuple(more * scale for more in dynamics), shapes)
+
+
+def require_sensible(marks: Sequence[Mark]) -> None:
+    paths = [path[:, :2].ravel() for mark in marks for path in mark.paths]
+    require_within(len(paths), MAX_INK_STROKES, "strokes on a page")
+    require_within(sum(map(len, paths)) // 2, MAX_INK_POINTS, "points on a page")
+    if not (np.abs(np.concatenate([[mark.width for mark in marks], *paths])) <= FARTHEST).all():
+        raise UnreadableFileError("The ink has a position or width that is not a sensible number. Export it again.")
+
+
+def _time_unit_s(dynamics: Sequence[Points]) -> float:
+    steps = np.concatenate([[], *(np.diff(more[:, 0]) for more in dynamics)])
+    interval = np.median(steps[steps > 0]) if (steps > 0).any() else np.nan
+    return next(
+        (unit for unit in TIME_UNITS_S if SAMPLE_INTERVAL_S[0] <= interval * unit <= SAMPLE_INTERVAL_S[1]), np.nan
+    )

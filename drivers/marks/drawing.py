@@ -1,0 +1,61 @@
+"""Gathers the lines and curves of an SVG or PDF page into marks."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from drivers.limits import MAX_INK_POINTS, require_within
+from drivers.marks.mark import Colour, Mark, path_of
+from drivers.page import Fill
+
+# A start, then for each line its end, and for each cubic curve its two control points and its end.
+Outline: TypeAlias = list[tuple[complex, ...]]
+
+# As shares of the sheet's longer side.
+TOLERANCE, LONGEST_STEP = 5e-5, 3e-3
+MOST_STEPS = 40
+
+
+class Drawing:
+    def __init__(self, sheet_side: float) -> None:
+        self._side, self._points = sheet_side, 0
+        self._drawn: list[tuple[list[list[complex]], float, Colour, Fill | None]] = []
+
+    def fill(self, outlines: Iterable[Outline], colour: Colour, rule: Fill) -> None:
+        self._drawn.append(([self._flattened(outline) for outline in outlines], 0, colour, rule))
+
+    def stroke(self, outlines: Iterable[Outline], colour: Colour, width: float) -> None:
+        """To show pressure, many exports give each step of a stroke as a path of its own. They are joined again."""
+        for line in map(self._flattened, outlines):
+            lines, _, earlier_colour, fill = self._drawn[-1] if self._drawn else ([], 0, None, None)
+            joins = lines and abs(lines[-1][-1] - line[0]) < TOLERANCE * self._side
+            if joins and not fill and colour == earlier_colour:
+                lines[-1] += line[1:]
+            else:
+                self._drawn.append(([line], width, colour, None))
+
+    def marks(self) -> list[Mark]:
+        return [
+            Mark([path_of(np.array(line, complex).view(float)) for line in lines], width, colour, fill)
+            for lines, width, colour, fill in self._drawn
+        ]
+
+    def _flattened(self, outline: Outline) -> list[complex]:
+        line, curved = [outline[0][0]], any(len(step) == 3 for step in outline)
+        for before, step in pairwise(outline):
+            # Among curves a long straight step is meant, and is divided so as not to pass for a digitiser's glitch.
+            line += self._along((before[-1], *step)) if curved else step
+            require_within(self._points + len(line), MAX_INK_POINTS, "points on a page")
+        self._points += len(line)
+        return line
+
+    def _along(self, controls: Sequence[complex]) -> list[complex]:
+        a, b, c, d = controls if len(controls) == 4 else (controls[0], *controls, controls[1])
+        bend = (abs(a - 2 * b + c) + abs(b - 2 * c + d)) * (len(controls) == 4)
+        needed = max(math.sqrt(0.5 * bend / TOLERANCE / self._side), abs(d - a) / LONGEST_STEP / self._side, 1)
+        steps = math.ceil(needed) if needed < MOST_STEPS else MOST_STEPS
+        shares = (step / steps for step in range(1, steps + 1))
+        return [(1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d for t in shares]
