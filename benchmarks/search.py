@@ -16,9 +16,9 @@ from appliance.casework import index, intake, jobs, runs
 from appliance.casework.calibrations import EvidenceSettings
 from appliance.casework.search import leads_for
 from appliance.casework.store import Store, create_store
+from appliance.pages import read_file
 from appliance.web.app import create_app
 from benchmarks.interfaces import command, report
-from drivers.formats import read_file
 from models import model_version
 
 SIZES = 10_000, 100_000

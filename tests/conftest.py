@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,22 @@ def sane_backends(tmp_path_factory, monkeypatch):
 
     use()
     return use
+
+
+@pytest.fixture
+def mount():
+    """Lays a small, real file system over a folder, and returns what takes it off."""
+    mounted = []
+
+    def lay(folder, megabytes):
+        if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "none", folder]).returncode:
+            pytest.skip("needs the right to mount a tmpfs")
+        mounted.append(folder)
+        return lambda: subprocess.run(["umount", "--lazy", mounted.pop()], check=True)
+
+    yield lay
+    for folder in mounted:
+        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @pytest.fixture

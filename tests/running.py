@@ -1,5 +1,6 @@
 """The real daemon, on loopback, for tests."""
 
+import hashlib
 import re
 import subprocess
 import urllib.request
@@ -34,6 +35,14 @@ class Daemon:
 
     def drop(self, name, data):
         (self.folder / "inbox" / name).write_bytes(data)
+
+    def current(self):
+        return [document for document in self.documents() if not document.superseded_by]
+
+    def holds(self, files):
+        """Whether the current documents are exactly these, by name, whole and analysed."""
+        wanted = sorted((name, hashlib.sha256(data).hexdigest(), "done") for name, data in files.items())
+        return sorted((each.name, each.sha256 or "", each.state) for each in self.current()) == wanted
 
     def status(self):
         with Store(self.folder / "data") as store:

@@ -13,7 +13,7 @@ SELECT = """
         (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at
     FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE disposed_at IS NULL
 """
-STILL_FAILED = "state = 'failed' AND superseded_by IS NULL"
+STILL_FAILED = "state = 'failed' AND superseded_by IS NULL AND dismissed_at IS NULL"
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def _select(store: Store, clause: str, *values: object) -> list[Document]:
     return [Document(**row) for row in rows]
 
 
-def every(store: Store) -> list[Document]:
-    return _select(store, "ORDER BY d.id")
+def every(store: Store, superseded: bool = True) -> list[Document]:
+    return _select(store, "AND (? OR superseded_by IS NULL) ORDER BY d.id", superseded)
 
 
 def get(store: Store, document_id: int) -> Document | None:
@@ -47,7 +47,7 @@ def get(store: Store, document_id: int) -> Document | None:
 
 def latest(store: Store, count: int, skip: int = 0, only_failed: bool = False) -> list[Document]:
     """By last arrival, so that a page which comes in again shows at the top."""
-    chosen = f"AND {STILL_FAILED}" if only_failed else ""
+    chosen = f"AND {STILL_FAILED}" if only_failed else "AND superseded_by IS NULL"
     order = "ORDER BY (SELECT max(id) FROM arrivals WHERE document_id = d.id) DESC"
     return _select(store, f"{chosen} {order} LIMIT ? OFFSET ?", count, skip)
 
@@ -58,6 +58,10 @@ def count_failed(store: Store) -> int:
 
 def of_scan(store: Store, request_id: int) -> list[Document]:
     return _select(store, "AND d.id IN (SELECT document_id FROM arrivals WHERE scan_request_id = ?)", request_id)
+
+
+def earlier_versions(store: Store, document_id: int) -> list[Document]:
+    return _select(store, "AND superseded_by = ? ORDER BY d.id", document_id)
 
 
 def arrivals(store: Store, document_id: int) -> list[dict[str, Any]]:

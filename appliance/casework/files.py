@@ -1,12 +1,39 @@
 """The files of a store: originals under their SHA-256, and the pictures of their pages."""
 
+import errno
 import hashlib
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from appliance.casework.store import Store, StoreError
+
+# Left free, so that the database can still record what was taken in, and say that the disk is full.
+RESERVE_BYTES, RESERVE_SHARE = 500_000_000, 0.1
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Bytes that are safe on disk, but not yet under their name."""
+
+    path: Path
+    sha256: str
+    size_bytes: int
+
+    def publish(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.replace(path)
+        for folder in path.parents[:3]:  # these may be new as well
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def original_path(store: Store, sha256: str) -> Path:
@@ -17,46 +44,55 @@ def picture_path(store: Store, sha256: str, page: int, kind: str) -> Path:
     return store.folder / "pages" / sha256[:2] / f"{sha256}-{page}-{kind}.png"
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """After a power cut the file is either complete or absent. It is read-only, and private to this user."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        with (draft := Path(scratch, "draft")).open("wb") as file:
-            file.write(data)
+def room_bytes(store: Store, reserves: float = 1) -> int:
+    """What can still be stored. Results may use half of the reserve, so that the queue drains while intake waits."""
+    total, _, free = shutil.disk_usage(store.folder)
+    return int(free - reserves * min(RESERVE_BYTES, RESERVE_SHARE * total))
+
+
+def require_room(store: Store, size_bytes: int, reserves: float = 1) -> None:
+    if size_bytes > room_bytes(store, reserves):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+@contextmanager
+def drafted(store: Store, chunks: Iterable[bytes]) -> Iterator[Draft]:
+    """After a power cut a published file is either complete or absent. It is read-only, and private to this user."""
+    (drafts := store.folder / "drafts").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=drafts) as scratch:
+        with (path := Path(scratch, "draft")).open("wb") as file:
+            digest = hashlib.sha256()
+            for chunk in chunks:
+                digest.update(chunk)
+                file.write(chunk)
             file.flush()
             os.fchmod(file.fileno(), 0o400)
             os.fsync(file.fileno())
-        draft.replace(path)
-    for folder in path.parents[:3]:  # these may be new as well
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        yield Draft(path, digest.hexdigest(), path.stat().st_size)
 
 
-def keep_original(store: Store, sha256: str, data: bytes) -> None:
-    if not (path := original_path(store, sha256)).exists():
-        write_whole(path, data)
+def discard_drafts(store: Store) -> None:
+    """Those that a killed process left. Call it only while nothing is writing."""
+    shutil.rmtree(store.folder / "drafts", ignore_errors=True)
 
 
-def read_original(store: Store, sha256: str) -> bytes:
+def write_whole(store: Store, path: Path, data: bytes) -> None:
+    require_room(store, len(data), reserves=0.5)
+    with drafted(store, [data]) as draft:
+        draft.publish(path)
+
+
+def open_original(store: Store, sha256: str) -> BinaryIO:
     """Checked against its hash, so that nothing is measured on, or handed out as, altered evidence."""
-    try:
-        data = original_path(store, sha256).read_bytes()
-    except OSError as error:
-        raise StoreError(f"The stored original cannot be read ({error.strerror}). Restore it from a backup.") from error
-    if hashlib.sha256(data).hexdigest() != sha256:
-        raise StoreError("The stored original no longer matches its SHA-256. Restore it from a backup.")
-    return data
-
-
-def faults(store: Store) -> Iterator[dict[str, str]]:
-    for (finding,) in store.rows("PRAGMA integrity_check"):
-        if finding != "ok":
-            yield {"fault": f"The database is damaged: {finding}"}
-    for (sha256,) in store.rows("SELECT sha256 FROM originals"):
+    with ExitStack() as on_failure:
         try:
-            read_original(store, sha256)
-        except StoreError as error:
-            yield {"sha256": sha256, "fault": str(error)}
+            file = on_failure.enter_context(original_path(store, sha256).open("rb"))
+            found = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            cause = f"The stored original cannot be read ({error.strerror})."
+            raise StoreError(f"{cause} Restore it from a backup.") from error
+        if found != sha256:
+            raise StoreError("The stored original no longer matches its SHA-256. Restore it from a backup.")
+        on_failure.pop_all()
+    file.seek(0)
+    return file

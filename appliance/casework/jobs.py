@@ -1,16 +1,18 @@
 """The analysis queue: at most one job for each document."""
 
+from appliance.casework import audit
+from appliance.casework.clock import now
 from appliance.casework.store import Store
 from models import model_version
 
-# One crash may be bad luck, such as memory taken by another page; two are the file's doing.
-CRASHES_TO_FAIL = 2
-CRASHED = "The analysis crashed or ran out of time or memory, twice. The original is kept; drop it again to retry."
+# Two crashes are the file's doing. A kill from outside seldom is, but the kernel kills for want of memory too.
+KILL, CRASH, FAILS_AT = 1, 4, 8
+CRASHED = "The analysis kept crashing, or running out of time or memory. Try again, or save the file in another format."
 
 
 def enqueue(store: Store, document_id: int) -> None:
     store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
-    store.rows("UPDATE documents SET state = 'queued', error = NULL WHERE id = ?", document_id)
+    store.rows("UPDATE documents SET state = 'queued', error = NULL, dismissed_at = NULL WHERE id = ?", document_id)
 
 
 def enqueue_outdated(store: Store) -> None:
@@ -24,7 +26,12 @@ def enqueue_outdated(store: Store) -> None:
 
 
 def claim(store: Store, worker: str) -> int | None:
-    """First corrections, for which an examiner is waiting; then new documents; then what other models analysed."""
+    """First corrections, for which an examiner is waiting; then new documents; then what other models analysed.
+
+    A worker that still holds a job, because it was corrected meanwhile or could not be stored, gets that again.
+    """
+    if held := store.value("SELECT document_id FROM jobs WHERE worker = ?", worker):
+        return int(held)
     if not store.value("SELECT 1 FROM jobs WHERE worker IS NULL"):  # an idle worker takes no write lock
         return None
     document_id: int | None = store.value(
@@ -49,18 +56,34 @@ def fail(store: Store, document_id: int, cause: str) -> None:
     with store.transaction():
         store.rows("DELETE FROM jobs WHERE document_id = ?", document_id)
         store.rows("UPDATE documents SET state = 'failed', error = ? WHERE id = ?", cause, document_id)
+        audit.record(store, "analysis", "failed", document_id, cause=cause)
 
 
-def release(store: Store, worker: str | None = None) -> None:
-    """Returns a worker's job, or every worker's, to the queue."""
-    store.rows("UPDATE jobs SET worker = NULL WHERE worker = ifnull(?, worker)", worker)
-
-
-def release_after_crash(store: Store, worker: str) -> None:
+def retry(store: Store, document_id: int, who: str) -> None:
     with store.transaction():
-        counted = "UPDATE jobs SET worker = NULL, crashes = crashes + 1 WHERE worker = ? RETURNING document_id, crashes"
-        for document_id, crashes in store.rows(counted, worker):
-            if crashes >= CRASHES_TO_FAIL:
+        if store.value("SELECT 1 FROM documents WHERE id = ? AND state = 'failed' AND sha256 NOT NULL", document_id):
+            enqueue(store, document_id)
+            audit.record(store, who, "tried again", document_id)
+
+
+def dismiss(store: Store, document_id: int, who: str) -> None:
+    """Takes a failure off the status page. The document stays."""
+    with store.transaction():
+        dismissed = "UPDATE documents SET dismissed_at = ? WHERE id = ? AND state = 'failed' RETURNING id"
+        if store.value(dismissed, now(), document_id):
+            audit.record(store, who, "dismissed a failure", document_id)
+
+
+def release(store: Store) -> None:
+    store.rows("UPDATE jobs SET worker = NULL")
+
+
+def release_after_crash(store: Store, worker: str | None, weight: int) -> None:
+    with store.transaction():
+        counted = """UPDATE jobs SET worker = NULL, crashes = crashes + ? WHERE worker = ifnull(?, worker)
+                     RETURNING document_id, crashes"""
+        for document_id, crashes in store.rows(counted, weight, worker):
+            if crashes >= FAILS_AT:
                 fail(store, document_id, CRASHED)
 
 

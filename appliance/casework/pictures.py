@@ -17,7 +17,7 @@ def save_pictures(store: Store, sha256: str, number: int, page: Page) -> None:
     zoom = min(1, THUMBNAIL_PX / width, 4 * THUMBNAIL_PX / height)
     size = max(1, round(width * zoom)), max(1, round(height * zoom))
     for kind, pixels in (("full", page.grey), ("thumbnail", cv2.resize(page.grey, size, interpolation=cv2.INTER_AREA))):
-        write_whole(picture_path(store, sha256, number, kind), cv2.imencode(".png", pixels)[1].tobytes())
+        write_whole(store, picture_path(store, sha256, number, kind), cv2.imencode(".png", pixels)[1].tobytes())
 
 
 def load_page(store: Store, sha256: str, number: int, analysis: Analysis) -> Page:

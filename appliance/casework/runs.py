@@ -11,7 +11,9 @@ from appliance import __version__
 from appliance.analysis.calibration import Reporting
 from appliance.analysis.comparison import Pool, compare
 from appliance.analysis.results import Analysis, Comparison, Side
-from appliance.casework.store import Store, StoreError, now
+from appliance.casework import audit
+from appliance.casework.clock import now
+from appliance.casework.store import Store, StoreError
 from models import model_version
 
 Result = TypeVar("Result", Analysis, Comparison)
@@ -50,9 +52,11 @@ def _select(store: Store, result: type[Result], clause: str, *values: object) ->
 
 def record_analyses(store: Store, document_id: int, pages: Sequence[Analysis], correction_ids: Sequence[int]) -> None:
     with store.transaction():
+        rows: list[audit.Row] = [("pages", document_id)]
         for number, analysis in enumerate(pages, 1):
-            run_id = _add(store, analysis, document_id, number, correction_ids)
+            rows.append(("run", run_id := _add(store, analysis, document_id, number, correction_ids)))
             store.rows("REPLACE INTO pages VALUES (?, ?, ?, ?)", document_id, number, run_id, analysis.style.label)
+        audit.record(store, "analysis", "analysed", document_id, rows, pages=len(pages), models=model_version())
 
 
 def current_analyses(store: Store, document_id: int, page: int | None = None) -> list[Run[Analysis]]:
@@ -76,7 +80,9 @@ def comparable_analyses(store: Store, document_id: int) -> list[Run[Analysis]]:
     return pages
 
 
-def record_comparison(store: Store, questioned_id: int, known_ids: Iterable[int], reporting: Reporting) -> int:
+def record_comparison(
+    store: Store, questioned_id: int, known_ids: Iterable[int], reporting: Reporting, who: str
+) -> int:
     if not (known := sorted(set(known_ids))) or questioned_id in known:
         raise StoreError("Choose one questioned document, and one or more different known ones.")
     a, b = (
@@ -89,6 +95,7 @@ def record_comparison(store: Store, questioned_id: int, known_ids: Iterable[int]
         run_id = _add(store, comparison, None, None, [])
         for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
             store.rows("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, side, run.id)
+        audit.record(store, who, "compared", questioned_id, [("run", run_id)], known=known)
     return run_id
 
 

@@ -1,9 +1,15 @@
-"""Requests to scan, from the page or the command line to the process that owns the scanner."""
+"""Requests to scan, from the page, the command line or the scanner itself, to the process that owns the scanner."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from appliance.casework.store import Store, now
+from appliance.casework import audit
+from appliance.casework.clock import now
+from appliance.casework.store import Store, StoreError
+from drivers.scanner_options import Source
+
+SELECT = """SELECT id, state, error, source, case_name, (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id)
+            FROM scan_requests r"""
 
 
 @dataclass(frozen=True)
@@ -11,37 +17,51 @@ class ScanRequest:
     id: int
     state: Literal["waiting", "scanning", "done", "failed"]
     error: str | None
+    source: Source | None
+    case: str | None
+    pages: int
 
     @property
     def open(self) -> bool:
         return self.state in ("waiting", "scanning")
 
 
-def request(store: Store) -> int:
+def request(store: Store, who: str, source: Source | None = None, case: str | None = None) -> int:
     """A second press of the button joins the scan in progress."""
     with store.transaction():
         if (last := latest(store)) and last.open:
+            if (last.source, last.case) != (source, case):
+                raise StoreError("Another scan is in progress. Wait for it to finish.")
             return last.id
-        return int(store.value("INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?) RETURNING id", now()))
+        insert = "INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?, ?, ?, ?) RETURNING id"
+        request_id = int(store.value(insert, now(), source, case, who))
+        audit.record(store, who, "asked for a scan", scan=request_id, source=source, case=case)
+    return request_id
 
 
 def get(store: Store, request_id: int) -> ScanRequest:
-    return ScanRequest(*store.rows("SELECT id, state, error FROM scan_requests WHERE id = ?", request_id)[0])
+    return ScanRequest(*store.rows(f"{SELECT} WHERE id = ?", request_id)[0])
 
 
 def latest(store: Store) -> ScanRequest | None:
-    request_id = store.value("SELECT max(id) FROM scan_requests")
-    return get(store, request_id) if request_id else None
+    return next((ScanRequest(*row) for row in store.rows(f"{SELECT} ORDER BY id DESC LIMIT 1")), None)
 
 
-def claim(store: Store) -> int | None:
-    if (last := latest(store)) is None or last.state != "waiting":
-        return None
-    store.rows("UPDATE scan_requests SET state = 'scanning' WHERE id = ?", last.id)
-    return last.id
+def waiting(store: Store) -> ScanRequest | None:
+    return last if (last := latest(store)) and last.state == "waiting" else None
+
+
+def begin(store: Store, request_id: int) -> None:
+    store.rows("UPDATE scan_requests SET state = 'scanning' WHERE id = ?", request_id)
 
 
 def close(store: Store, error: str | None = None) -> None:
     """Ends the open request, if there is one."""
-    ended = "UPDATE scan_requests SET state = ?, error = ? WHERE state IN ('waiting', 'scanning')"
-    store.rows(ended, "failed" if error else "done", error)
+    if not (last := latest(store)) or not last.open:
+        return
+    if error and last.pages:
+        error += f" The first {last.pages} pages are stored." if last.pages > 1 else " The first page is stored."
+    with store.transaction():
+        ended = "UPDATE scan_requests SET state = ?, error = ? WHERE id = ?"
+        store.rows(ended, "failed" if error else "done", error, last.id)
+        audit.record(store, "scanner", "ended a scan", scan=last.id, pages=last.pages, error=error)

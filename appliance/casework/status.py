@@ -1,6 +1,9 @@
 """What each part of the daemon says of itself, for the status page."""
 
+import errno
 import logging
+import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -25,7 +28,14 @@ def report(store: Store, part: Part, state: State, detail: str = "") -> None:
     if read(store)[part] != Status(state, detail):
         if state != "busy":
             log.info("%s: %s. %s", part, state, detail)
-        store.rows("REPLACE INTO status VALUES (?, ?, ?)", part, state, detail)
+        with suppress(sqlite3.OperationalError):  # the page sees a full disk for itself
+            store.rows("REPLACE INTO status VALUES (?, ?, ?)", part, state, detail)
+
+
+def cannot_store(error: Exception, meanwhile: str) -> str:
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in str(error):
+        return f"The store's disk is full, so intake is paused. Free some space. {meanwhile}."
+    return f"The store cannot be written ({error}). Check its disk. {meanwhile}."
 
 
 def read(store: Store) -> dict[Part, Status]:

@@ -5,13 +5,14 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from appliance.casework import audit
 from drivers.errors import RefusalError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+SCHEMA = Path(__file__).with_name("schema")
 DATABASE = "inkstand.sqlite3"
 # What a full or failing disk raises.
 STORAGE_ERRORS = (OSError, sqlite3.OperationalError)
@@ -19,10 +20,6 @@ STORAGE_ERRORS = (OSError, sqlite3.OperationalError)
 
 class StoreError(RefusalError):
     pass
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def as_text(file_name: str) -> str:
@@ -40,7 +37,7 @@ def create_store(folder: Path) -> None:
             os.close(os.open(folder / DATABASE, os.O_CREAT | os.O_RDWR, 0o600))
             connection = sqlite3.connect(folder / DATABASE)
             if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                schema = Path(__file__).with_name("schema.sql").read_text()
+                schema = (SCHEMA / "1.sql").read_text()
                 connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
             connection.close()
     except (OSError, sqlite3.DatabaseError) as error:
@@ -56,6 +53,8 @@ class Store:
         self._connection.row_factory = sqlite3.Row
         try:
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+            if 0 < self.value("PRAGMA user_version") < FORMAT_VERSION:
+                self._upgrade()
             version = self.value("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
             self.close()
@@ -65,6 +64,19 @@ class Store:
             raise StoreError(
                 f"The store in {folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
             )
+
+    def _upgrade(self) -> None:
+        """All or nothing. Each script leads from the format before it."""
+        with self.transaction():
+            found = self.value("PRAGMA user_version")
+            for version in range(found + 1, FORMAT_VERSION + 1):
+                statement = ""
+                for line in (SCHEMA / f"{version}.sql").read_text().splitlines(keepends=True):
+                    if sqlite3.complete_statement(statement := statement + line):  # `executescript` would commit
+                        self.rows(statement)
+                        statement = ""
+            if found == 1:
+                audit.adopt(self)
 
     def __enter__(self) -> Self:
         return self
@@ -79,10 +91,20 @@ class Store:
         """Runs any statement."""
         return self._connection.execute(sql, values).fetchall()
 
+    def stream(self, sql: str, *values: object) -> Iterator[sqlite3.Row]:
+        return self._connection.execute(sql, values)
+
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads see one moment, and writers go on."""
+        self._connection.execute("BEGIN")
+        with self._connection:
+            yield
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -4,11 +4,13 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from appliance.cli import options
 from appliance.cli.output import document_text, emit
+from drivers.scanner_options import Source
 
 
 def _announce(address: str) -> None:
@@ -43,15 +45,19 @@ def demo(port: int | None) -> None:
 
 
 @click.command()
+@click.option("--source", type=click.Choice(get_args(Source)), help="In place of the settings'.")
+@click.option("--case", default="", help="The case that the pages go into, in place of the tray.")
 @options.config
 @options.data
 @options.as_json
-def scan(config: Path | None, data: Path | None, as_json: bool) -> None:
+def scan(source: Source | None, case: str, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Scan into the store, through the daemon if one is running."""
+    from appliance.casework.intake import case_name
+    from appliance.casework.store import as_text
     from appliance.daemon import service
     from appliance.daemon.settings import load_settings
 
-    scanned, error = service.scan(load_settings(config, data))
+    scanned, error = service.scan(load_settings(config, data), "the command line", source, case_name(as_text(case)))
     for document in scanned:
         emit(as_json, document_text(document), document)
     if error and as_json:

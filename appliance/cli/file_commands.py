@@ -23,17 +23,23 @@ overlay = click.option("--overlay", type=options.FOLDER, help="Write each page, 
 @files
 @boxes
 @click.option("--word-gap", type=float, metavar="PX", help="Override the gap threshold that parts two words.")
+@click.option("--dpi", type=click.IntRange(10, 9600), help="The pages' true resolution, in place of the files'.")
 @overlay
 @options.as_json
 def analyse(
-    files: tuple[str, ...], marks: tuple[str, ...], word_gap: float | None, overlay: Path | None, as_json: bool
+    files: tuple[str, ...],
+    marks: tuple[str, ...],
+    word_gap: float | None,
+    dpi: int | None,
+    overlay: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure each page, and flag it cursive, mixed or print."""
     from appliance.cli.batch import Batch
 
     if word_gap is not None and not 0 < word_gap < math.inf:
         raise click.BadParameter("must be a number of pixels above 0.", param_hint="--word-gap")
-    batch = Batch(as_json, overlay)
+    batch = Batch(as_json, overlay, dpi)
     batch.correct(files[0], marks, word_gap)
     for file, pages in batch.analysed(files):
         for page, analysis in enumerate(pages, 1):

@@ -1,5 +1,6 @@
 """The commands that read a store."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -10,17 +11,18 @@ from appliance.cli.output import document_text, emit, lead_text
 
 
 @click.command("list")
+@click.option("--all", "superseded", is_flag=True, help="Include versions that have been superseded.")
 @options.config
 @options.data
 @options.as_json
-def list_documents(config: Path | None, data: Path | None, as_json: bool) -> None:
-    """List the stored documents."""
+def list_documents(superseded: bool, config: Path | None, data: Path | None, as_json: bool) -> None:
+    """List the current documents."""
     from appliance.casework import documents
     from appliance.casework.store import Store
     from appliance.daemon.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
-        for document in documents.every(store):
+        for document in documents.every(store, superseded):
             emit(as_json, document_text(document), document)
 
 
@@ -48,19 +50,41 @@ def search(file: str, top: int, config: Path | None, data: Path | None, as_json:
 
 
 @click.command()
+@click.option("--document", type=click.IntRange(1, 2**62), help="Only the entries about this document.")
 @options.config
 @options.data
 @options.as_json
-def verify(config: Path | None, data: Path | None, as_json: bool) -> None:
-    """Check the database, and each original against its SHA-256."""
-    from appliance.casework.files import faults
+def log(document: int | None, config: Path | None, data: Path | None, as_json: bool) -> None:
+    """Print the audit log. The last entry's hash is its head."""
+    from appliance.casework import audit
     from appliance.casework.store import Store
     from appliance.daemon.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
-        found = list(faults(store))
-    for fault in found:
-        emit(as_json, [": ".join(fault.values())], fault)
-    if not found and not as_json:
-        click.echo("The database and every original are intact.")
+        for entry in audit.entries(store, document):
+            about = f" (document {entry.document_id})" if entry.document_id else ""
+            emit(as_json, [f"{entry.id}  {entry.at}  {entry.who} {entry.action}{about}  {entry.hash}"], entry)
+
+
+@click.command()
+@click.option("--head", "heads", multiple=True, metavar="HASH", help="A head hash noted earlier. Repeatable.")
+@options.config
+@options.data
+@options.as_json
+def verify(heads: tuple[str, ...], config: Path | None, data: Path | None, as_json: bool) -> None:
+    """Check the database, the audit log, and each original against its SHA-256."""
+    from appliance.casework import audit
+    from appliance.casework.store import Store
+    from appliance.casework.verifying import faults
+    from appliance.daemon.settings import load_settings
+
+    heads = tuple("".join(head.lower().split()) for head in heads)
+    if not all(re.fullmatch("[0-9a-f]{64}", head) for head in heads):
+        raise click.BadParameter("must be 64 hexadecimal digits.", param_hint="--head")
+    with Store(load_settings(config, data).data_folder) as store:
+        for fault in (found := list(faults(store, heads))):
+            emit(as_json, [": ".join(fault.values())], fault)
+        if not found and not as_json:
+            count, head = audit.head(store)
+            click.echo(f"The database, the audit log and every original are intact.\nHead, at entry {count}: {head}")
     sys.exit(bool(found))

@@ -1,60 +1,90 @@
 """The process that owns the scanner."""
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from appliance.casework import intake, scans, status
-from appliance.casework.store import STORAGE_ERRORS, Store
+from appliance.casework.files import require_room
+from appliance.casework.store import STORAGE_ERRORS, Store, StoreError
 from appliance.daemon.deadline import deadline
 from appliance.daemon.settings import ScannerSettings, Settings
 from drivers.errors import ScannerError
 from drivers.sane_config import use_backends
-from drivers.scanner import find_device, scan_pages
+from drivers.scanner import Device, Scanner, find_device, open_scanner
 
-LOOK_EVERY_S = 10.0
-LOOK_WITHIN_S = 30.0
+LOOK_EVERY_S, LOOK_WITHIN_S = 5.0, 30.0
 POLL_S = 0.1
+# Time to square the stack, and take one's hand away.
+PAPER_RESTS_S = 2.0
 
 
 def watch_scanner(settings: Settings) -> None:
     use_backends(settings.scanner.backends, settings.data_folder / "sane")
-    store, next_look = Store(settings.data_folder), 0.0
+    store, senseless = Store(settings.data_folder), set[Device]()
     while True:
-        if request_id := scans.claim(store):
-            _scan(store, settings.scanner, request_id)
-            next_look = 0.0
-        elif time.monotonic() >= next_look:
-            _look(store, settings.scanner)
-            next_look = time.monotonic() + LOOK_EVERY_S
-        else:
+        if request := scans.waiting(store):
+            _scan(store, settings.scanner, request)
+        _look(store, settings.scanner, senseless)
+        look_again = time.monotonic() + LOOK_EVERY_S
+        while time.monotonic() < look_again and not scans.waiting(store):
             time.sleep(POLL_S)
 
 
-def _look(store: Store, scanner: ScannerSettings) -> None:
+def _look(store: Store, settings: ScannerSettings, senseless: set[Device]) -> None:
+    """Stays with a scanner that has a button or a paper sensor until there is something to scan."""
     try:
-        with deadline(min(scanner.timeout_s, LOOK_WITHIN_S)):
-            device = find_device(scanner.device)
+        with deadline(min(settings.timeout_s, LOOK_WITHIN_S)) as renew:
+            if (device := find_device(settings.device)) in senseless or not settings.start_on:
+                status.report(store, "scanner", "ready", str(device))
+                return
+            with open_scanner(settings.device) as scanner:
+                status.report(store, "scanner", "ready", str(scanner.device))
+                if not _await_start(store, settings, scanner, renew):
+                    senseless.add(scanner.device)  # opening it again and again would keep it awake
     except ScannerError as error:
         status.report(store, "scanner", "absent", f"{error} Running on the inbox folder alone.")
-    else:
-        status.report(store, "scanner", "ready", str(device))
 
 
-def _scan(store: Store, scanner: ScannerSettings, request_id: int) -> None:
+def _await_start(store: Store, settings: ScannerSettings, scanner: Scanner, renew: Callable[[], None]) -> bool:
+    """False if the scanner cannot start a scan. Only a change counts, so paper left after a jam starts none."""
+    sensors = {"button": (scanner.button_pressed, 0.0), "paper": (scanner.paper_loaded, PAPER_RESTS_S)}
+    if not (watched := [name for name in settings.start_on if sensors[name][0]() is not None]):
+        return False
+    last_off: dict[str, float] = {}
+    while not scans.waiting(store):
+        for name in watched:
+            read, rests_s = sensors[name]
+            if not read():
+                last_off[name] = time.monotonic()
+            elif name in last_off and time.monotonic() - last_off[name] > rests_s:
+                with suppress(StoreError):  # someone else has just asked
+                    scans.request(store, f"the scanner's {name}")
+        renew()
+        time.sleep(POLL_S)
+    return True
+
+
+def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest) -> None:
     """Each page is stored as it comes, so a jam loses none before it."""
-    status.report(store, "scanner", "busy", "Scanning")
     started = datetime.now(UTC).strftime("%Y%m%d-%H%M%S")
     try:
-        with deadline(scanner.timeout_s) as renew:
-            for number, scan in enumerate(scan_pages(scanner.device, scanner.resolution_dpi, scanner.options), 1):
-                name = f"scan-{started}-{number}.png"
-                arrival = intake.Arrival("scanner", name, str(scan.device), scan.settings, request_id)
-                intake.receive(store, scan.png, arrival)
+        scans.begin(store, request.id)
+        require_room(store, 1)
+        status.report(store, "scanner", "busy", "Scanning")
+        with deadline(settings.timeout_s) as renew, open_scanner(settings.device) as scanner:
+            pages = scanner.pages(request.source or settings.source, settings.resolution_dpi, settings.options)
+            for number, scan in enumerate(pages, 1):
+                name = f"scan-{started}-{scan.place}.png"
+                arrival = intake.Arrival("scanner", name, str(scanner.device), scan.settings, request.id)
+                intake.receive(store, scan.png, arrival, request.case)
                 status.report(store, "scanner", "busy", f"Scanning: {number} stored")
+                require_room(store, 1, reserves=0.5)  # before the next sheet is fed
                 renew()
     except ScannerError as error:
         scans.close(store, str(error))
     except STORAGE_ERRORS as error:
-        scans.close(store, f"The last page could not be stored ({error}). Free some space and scan it again.")
+        scans.close(store, status.cannot_store(error, "Pages that are not listed must be scanned again"))
     else:
         scans.close(store)

@@ -11,6 +11,7 @@ from appliance.casework import documents, jobs, scans, status
 from appliance.casework.store import Store, create_store
 from appliance.daemon import supervisor
 from appliance.daemon.settings import Settings, SettingsError
+from drivers.scanner_options import Source
 
 # There is no sign-in, so there is no setting for any other address.
 LOOPBACK = "127.0.0.1"
@@ -49,7 +50,9 @@ def serve(settings: Settings, announce: Callable[[str], None]) -> None:
             time.sleep(TEND_EVERY_S)
 
 
-def scan(settings: Settings) -> tuple[list[documents.Document], str | None]:
+def scan(
+    settings: Settings, who: str, source: Source | None, case: str | None
+) -> tuple[list[documents.Document], str | None]:
     """The pages scanned, once analysed, and the cause if the scan failed.
 
     A running daemon does the work. If there is none, or it stops meanwhile, this process supervises it.
@@ -62,8 +65,9 @@ def scan(settings: Settings) -> tuple[list[documents.Document], str | None]:
             with suppress(supervisor.AlreadyRunningError):
                 running = running or stack.enter_context(supervisor.supervising(settings, children))
                 running.tend()
-            request_id = request_id or scans.request(store)
+            request_id = request_id or scans.request(store, who, source, case)
             request, scanned = scans.get(store, request_id), documents.of_scan(store, request_id)
-            if not request.open and all(document.state != "queued" for document in scanned):
+            stuck = status.read(store)["analysis"].state == "fault"
+            if not request.open and (stuck or all(document.state != "queued" for document in scanned)):
                 return scanned, request.error
             time.sleep(TEND_EVERY_S)

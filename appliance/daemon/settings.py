@@ -1,7 +1,7 @@
 """The settings file. `config/inkstand.toml` explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -9,6 +9,7 @@ from msgspec import Meta
 from appliance.casework.calibrations import EvidenceSettings
 from drivers.errors import RefusalError
 from drivers.sane_config import USB_BACKENDS
+from drivers.scanner_options import Source
 
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
@@ -34,6 +35,8 @@ class InboxSettings(Section, frozen=True):
 
 class ScannerSettings(Section, frozen=True):
     device: str = ""
+    source: Source = "auto"
+    start_on: tuple[Literal["button", "paper"], ...] = ("button",)
     resolution_dpi: Annotated[int, Meta(ge=100, le=1200)] = 300
     timeout_s: Seconds = 180.0
     backends: tuple[Annotated[str, Meta(pattern=r"^\w+$")], ...] = USB_BACKENDS
@@ -43,6 +46,7 @@ class ScannerSettings(Section, frozen=True):
 class AnalysisSettings(Section, frozen=True):
     workers: Annotated[int, Meta(ge=1, le=64)] = 2
     timeout_s: Seconds = 120.0
+    memory_mb: Annotated[int, Meta(ge=100, le=1_000_000)] = 2000
 
 
 class WebSettings(Section, frozen=True):

@@ -15,12 +15,15 @@ from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 
 from appliance.casework import jobs, scans, status
-from appliance.casework.store import STORAGE_ERRORS, Store, create_store
+from appliance.casework.files import discard_drafts
+from appliance.casework.store import STORAGE_ERRORS, Store, StoreError, create_store
 from appliance.daemon.settings import Settings
 from drivers.errors import RefusalError
 
 RESTART_AFTER_S = 1.0
 STOP_WITHIN_S = 5.0
+KILLED = (-signal.SIGKILL, -signal.SIGTERM)
+WATCHER_LOST = "The watcher stopped and is starting again. If the inbox is a share, check its server."
 INTERRUPTED = "The appliance stopped during the scan. Scan the pages that are not listed again."
 SCANNER_LOST = "The scanner stopped answering. Switch it off and on, and scan the pages that are not listed again."
 
@@ -38,13 +41,13 @@ class Child:
     name: str
     entry: str
     arguments: tuple[object, ...]
-    after_crash: Callable[[Store], None] = lambda store: None
+    after_crash: Callable[[Store, int | None], None] = lambda store, exit_code: None
     process: BaseProcess | None = None
     started_s: float = -RESTART_AFTER_S
 
 
 def scanner_child(settings: Settings) -> Child:
-    def after_crash(store: Store) -> None:
+    def after_crash(store: Store, exit_code: int | None) -> None:
         scans.close(store, SCANNER_LOST)
         status.report(store, "scanner", "fault", SCANNER_LOST)
 
@@ -54,15 +57,15 @@ def scanner_child(settings: Settings) -> Child:
 def worker_child(settings: Settings, number: int) -> Child:
     name = f"worker {number}"
 
-    def after_crash(store: Store) -> None:
-        jobs.release_after_crash(store, name)
+    def after_crash(store: Store, exit_code: int | None) -> None:
+        jobs.release_after_crash(store, name, jobs.KILL if exit_code in KILLED else jobs.CRASH)
 
     return Child(name, "appliance.daemon.worker:work", (settings, name), after_crash)
 
 
 def inbox_child(settings: Settings) -> Child:
-    def after_crash(store: Store) -> None:
-        status.report(store, "inbox", "fault", "The watcher stopped and is starting again. Files wait in the inbox.")
+    def after_crash(store: Store, exit_code: int | None) -> None:
+        status.report(store, "inbox", "fault", WATCHER_LOST)
 
     return Child("inbox", "appliance.daemon.watcher:watch_inbox", (settings,), after_crash)
 
@@ -95,10 +98,11 @@ class Supervisor:
         """Call this often."""
         for child in self._children:
             if child.process and not child.process.is_alive():
-                log.warning("%s stopped with status %s and will be restarted", child.name, child.process.exitcode)
+                exit_code = child.process.exitcode
+                log.warning("%s stopped with status %s and will be restarted", child.name, exit_code)
                 self._clear_away(child)
                 with suppress(*STORAGE_ERRORS):  # a full disk must not take the status page down too
-                    child.after_crash(self.store)
+                    child.after_crash(self.store, exit_code)
             if not child.process and time.monotonic() - child.started_s >= RESTART_AFTER_S:
                 arguments = (child.entry, child.arguments, log.getEffectiveLevel())
                 child.process = multiprocessing.get_context("spawn").Process(target=_run_child, args=arguments)
@@ -125,6 +129,12 @@ class Supervisor:
         child.process = None
 
 
+def _leave_in_order(store: Store) -> None:
+    with suppress(*STORAGE_ERRORS):  # the next start does it
+        jobs.release(store)
+        scans.close(store, INTERRUPTED)
+
+
 @contextmanager
 def supervising(settings: Settings, children: list[Child]) -> Iterator[Supervisor]:
     """Only one supervisor, and so one owner of the scanner, runs on a store."""
@@ -136,11 +146,15 @@ def supervising(settings: Settings, children: list[Child]) -> Iterator[Superviso
         except BlockingIOError as error:
             raise AlreadyRunningError(f"Inkstand is already running on {settings.data_folder}.") from error
         store = stack.enter_context(Store(settings.data_folder))
-        status.clear(store)
-        jobs.release(store)
-        scans.close(store, INTERRUPTED)
+        discard_drafts(store)
+        try:
+            status.clear(store)
+            jobs.release_after_crash(store, None, jobs.KILL)  # a clean stop leaves none claimed
+            scans.close(store, INTERRUPTED)
+        except STORAGE_ERRORS as error:
+            raise StoreError(status.cannot_store(error, "Then start Inkstand again")) from error
         supervisor = Supervisor(store, children)
-        stack.callback(scans.close, store, INTERRUPTED)
+        stack.callback(_leave_in_order, store)
         stack.callback(supervisor.stop)
         supervisor.tend()
         yield supervisor

@@ -2,48 +2,86 @@
 
 import contextlib
 import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from appliance.casework import intake, status
+from appliance.casework import inbox, status
+from appliance.casework.files import require_room
 from appliance.casework.store import STORAGE_ERRORS, Store
+from appliance.daemon.deadline import deadline
 from appliance.daemon.settings import Settings
 from drivers.errors import UnreadableFileError
-from drivers.folder import Settling, Waker, list_folder, read_unchanged
+from drivers.folder import Entry, StillChangingError, list_folder, looks_unfilled, read_unchanged
+from drivers.folder_changes import Stillness, Waker
+
+# A share whose server has gone can block a call for ever.
+STALLED_S = 120.0
+UNFILLED_IN_SETTLINGS = 5
 
 
 def watch_inbox(settings: Settings) -> None:
-    root = settings.inbox_folder
+    root, settle_s, rescan_s = settings.inbox_folder, settings.inbox.settle_s, settings.inbox.rescan_s
     with contextlib.suppress(OSError):  # the listing reports it
         root.mkdir(parents=True, exist_ok=True)
-    store, settling, waker = Store(settings.data_folder), Settling(settings.inbox.settle_s), Waker(root)
-    while True:
+    watcher, waker = Watcher(Store(settings.data_folder), root, settle_s), Waker(root)
+    with deadline(STALLED_S + rescan_s) as renew:
+        while True:
+            waker.wait(min(rescan_s, settle_s / 4) if watcher.take_settled(renew) else rescan_s)
+            renew()
+
+
+def _reporting(chunks: Iterable[bytes], progressed: Callable[[], None]) -> Iterator[bytes]:
+    for chunk in chunks:
+        progressed()
+        yield chunk
+
+
+class Watcher:
+    def __init__(self, store: Store, root: Path, settle_s: float) -> None:
+        self._store, self._root, self._settle_s = store, root, settle_s
+        self._stillness = Stillness()
+
+    def take_settled(self, progressed: Callable[[], None] = lambda: None) -> int:
+        """One pass over the inbox. Returns how many files are still arriving."""
         try:
-            arriving = take_settled_files(store, root, settling)
+            return self._take_settled(progressed)
         except STORAGE_ERRORS as error:
-            arriving = 0
-            status.report(store, "inbox", "fault", f"Files cannot be stored ({error}). They wait in the inbox.")
-        waker.wait(min(settings.inbox.rescan_s, settings.inbox.settle_s / 4) if arriving else settings.inbox.rescan_s)
+            status.report(self._store, "inbox", "fault", status.cannot_store(error, "Files wait in the inbox"))
+            return 0
 
+    def _take_settled(self, progressed: Callable[[], None]) -> int:
+        survey = inbox.survey(self._store, listing := list_folder(self._root))
+        signatures, arriving, unstored = {path: entry.signature for path, entry in survey.new.items()}, 0, None
+        for path, still_s in sorted(self._stillness.seconds(signatures, time.monotonic()).items()):
+            try:
+                arriving += not self._take(path, survey.new[path], still_s, progressed)
+            except OSError as error:  # a smaller file may still fit
+                unstored = error
+        if unstored:
+            raise unstored
+        if not arriving:
+            inbox.forget_gone(self._store)
+        state: status.State = "busy" if arriving else "ready"
+        detail = f"{arriving} arriving in {self._root}" if arriving else f"Watching {self._root}"
+        if listing.faults:
+            state, detail = "fault", f"Cannot list {listing.faults[0]}. Check that it is there and readable."
+        elif survey.away:
+            state, detail = "absent", f"{self._root / min(survey.away)} is empty and on another disk. Mount its share."
+        elif listing.ignored and not arriving:
+            detail += f". Hidden, temporary and sidecar files ignored: {listing.ignored}."
+        status.report(self._store, "inbox", state, detail)
+        return arriving
 
-def take_settled_files(store: Store, root: Path, settling: Settling) -> int:
-    """One pass over the inbox. Returns how many files are still arriving."""
-    listing, taken = list_folder(root), intake.inbox_signatures(store)
-    if not listing.faults:
-        intake.forget_inbox_files(store, taken.keys() - listing.signatures.keys())
-    new = {path: signature for path, signature in listing.signatures.items() if taken.get(path) != signature}
-    arriving = len(new)
-    for path in settling.settled(new, time.monotonic()):
+    def _take(self, path: str, entry: Entry, still_s: float, progressed: Callable[[], None]) -> bool:
+        if still_s < self._settle_s:
+            return False
         try:
-            if (data := read_unchanged(root / path, new[path])) is None:
-                continue
-            intake.receive_from_inbox(store, path, new[path], data)
+            if looks_unfilled(self._root, path) and still_s < UNFILLED_IN_SETTLINGS * self._settle_s:
+                return False
+            require_room(self._store, entry.size_bytes)
+            inbox.receive(self._store, path, entry, _reporting(read_unchanged(self._root, path, entry), progressed))
+        except StillChangingError:
+            return False
         except UnreadableFileError as error:
-            intake.refuse_from_inbox(store, path, str(error))
-        arriving -= 1
-    if listing.faults:
-        status.report(store, "inbox", "fault", f"Cannot list {listing.faults[0]}. Check that it is there and readable.")
-    elif arriving:
-        status.report(store, "inbox", "busy", f"{arriving} arriving in {root}")
-    else:
-        status.report(store, "inbox", "ready", f"Watching {root}")
-    return arriving
+            inbox.refuse(self._store, path, entry, str(error))
+        return True

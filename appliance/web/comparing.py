@@ -8,7 +8,7 @@ from werkzeug import Response
 from appliance.analysis.results import Analysis, Box, Side
 from appliance.casework import documents, runs
 from appliance.casework.search import leads_for
-from appliance.web.context import document_or_404, store
+from appliance.web.context import WHO, document_or_404, store
 
 SIDES: tuple[Side, ...] = "a", "b"
 LEADS = 10
@@ -34,7 +34,7 @@ def choose() -> str:
 @blueprint.post("/comparisons")
 def compare() -> Response:
     questioned, known = request.form.get("a", 0, int), request.form.getlist("b", int)
-    run_id = runs.record_comparison(store(), questioned, known, current_app.config["EVIDENCE"].reporting())
+    run_id = runs.record_comparison(store(), questioned, known, current_app.config["EVIDENCE"].reporting(), WHO)
     return redirect(url_for(".view", run_id=run_id), 303)
 
 

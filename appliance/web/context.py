@@ -5,6 +5,8 @@ from flask import abort, current_app, g
 from appliance.casework import documents
 from appliance.casework.store import Store
 
+WHO = "a user at this box"
+
 
 def store() -> Store:
     """This request's own connection."""

@@ -1,6 +1,5 @@
 """The document view, its pictures, and the examiner's corrections."""
 
-import io
 from pathlib import PurePosixPath
 
 from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
@@ -9,12 +8,13 @@ from werkzeug import Response
 from appliance.analysis.results import Analysis, Box
 from appliance.analysis.style import FEWEST_WORDS
 from appliance.analysis.templates import cut_template
-from appliance.casework import corrections, documents, runs
-from appliance.casework.files import picture_path, read_original
+from appliance.casework import corrections, documents, jobs, runs
+from appliance.casework.files import open_original, picture_path
 from appliance.casework.pictures import load_page
-from appliance.web.context import document_or_404, store
+from appliance.web.context import WHO, document_or_404, store
+from drivers.formats.units import MM_PER_INCH
 
-WHO = "a user at this box"
+LEAST_DPI, MOST_DPI = 10, 9600
 
 blueprint = Blueprint("document", __name__, url_prefix="/documents/<int:document_id>")
 
@@ -33,6 +33,7 @@ def view(document_id: int, page: int) -> str:
         run=run,
         arrivals=documents.arrivals(store(), document_id),
         history=history,
+        earlier_versions=documents.earlier_versions(store(), document_id),
         marks=corrections.marks(history),
         word_gap_is_set=corrections.word_gap_px(history, page) is not None,
         traced=request.args.get("measure"),
@@ -51,9 +52,9 @@ def picture(document_id: int, page: int, kind: str) -> Response:
 @blueprint.get("/original")
 def original(document_id: int) -> Response:
     document = document_or_404(document_id)
-    data = read_original(store(), document.sha256 or abort(404, "The file's bytes could not be taken in."))
+    file = open_original(store(), document.sha256 or abort(404, "The file's bytes could not be taken in."))
     name = "".join(filter(str.isprintable, PurePosixPath(document.name).name))
-    return send_file(io.BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 @blueprint.post("/pages/<int:page>/word-gap")
@@ -62,6 +63,22 @@ def set_word_gap(document_id: int, page: int) -> Response:
     if "automatic" not in request.form and not 0 < (px := request.form.get("px", 0.0, float)) <= width_px:
         abort(400, f"The word gap threshold must be a number of pixels above 0 and up to {width_px}.")
     return _correct(document_id, page, corrections.WordGap(px))
+
+
+@blueprint.post("/pages/<int:page>/scale")
+def set_scale(document_id: int, page: int) -> Response:
+    _analysis(document_id, page)
+    if "automatic" in request.form:
+        return _correct(document_id, page, corrections.Scale(None))
+    if not LEAST_DPI <= (dpi := request.form.get("dpi", 0.0, float)) <= MOST_DPI:
+        abort(400, f"The resolution must be from {LEAST_DPI} to {MOST_DPI} dots per inch.")
+    return _correct(document_id, page, corrections.Scale(dpi / MM_PER_INCH))
+
+
+@blueprint.post("/<any(retry, dismiss):action>")
+def settle_failure(document_id: int, action: str) -> Response:
+    (jobs.retry if action == "retry" else jobs.dismiss)(store(), document_or_404(document_id).id, WHO)
+    return redirect(url_for("overview.home"), 303)
 
 
 @blueprint.post("/pages/<int:page>/marks")
@@ -81,6 +98,6 @@ def _analysis(document_id: int, page: int) -> Analysis:
     return (runs.current_analyses(store(), document_id, page) or abort(404, "The document has no such page."))[0].result
 
 
-def _correct(document_id: int, page: int, change: corrections.WordGap | corrections.Mark) -> Response:
+def _correct(document_id: int, page: int, change: corrections.Change) -> Response:
     corrections.add(store(), document_id, page, WHO, change)
     return redirect(url_for(".view", document_id=document_id, page=page), 303)

@@ -1,10 +1,15 @@
 """The status view, and the list of all documents."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from typing import get_args
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from appliance.casework import documents, jobs, scans, status
-from appliance.web.context import store
+from appliance.casework import audit, documents, jobs, scans, status
+from appliance.casework.files import room_bytes
+from appliance.casework.intake import case_name
+from appliance.web.context import WHO, store
+from drivers.scanner_options import Source
 
 LATEST = 12
 PER_PAGE = 48
@@ -22,7 +27,10 @@ def home() -> str:
         waiting=waiting,
         running=running,
         failed=documents.count_failed(store()),
+        failures=documents.latest(store(), LATEST, only_failed=True),
         documents=documents.latest(store(), LATEST),
+        disk_is_full=room_bytes(store()) <= 0,
+        head=audit.head(store()),
     )
 
 
@@ -37,7 +45,10 @@ def listing() -> str:
 
 @blueprint.post("/scan")
 def scan() -> Response:
-    scans.request(store())
+    sources: dict[str, Source | None] = {"": None} | {source: source for source in get_args(Source)}
+    if (source := request.form.get("source", "")) not in sources:
+        abort(400, "Choose the flatbed, the feeder or both sides.")
+    scans.request(store(), WHO, sources[source], case_name(request.form.get("case", "")))
     return redirect(url_for(".home"), 303)
 
 
@@ -45,4 +56,7 @@ def scan() -> Response:
 def health() -> tuple[dict[str, str], int]:
     """Ready once every part has started, with or without a scanner."""
     states: dict[str, str] = {part: said.state for part, said in status.read(store()).items()}
-    return states, 503 if "starting" in states.values() or "fault" in (states["inbox"], states["analysis"]) else 200
+    return states, 503 if "starting" in states.values() or "fault" in (
+        states["inbox"],
+        states["analysis"],
+    ) or room_bytes(store()) <= 0 else 200

@@ -9,6 +9,7 @@ from appliance.analysis.calibration import Reporting
 from appliance.casework import corrections, documents, files, intake, jobs, runs, scans
 from appliance.casework.calibrations import EvidenceSettings
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
+from appliance.casework.verifying import faults
 from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
 from appliance.web.app import create_app
@@ -46,19 +47,20 @@ def test_a_tombstone_keeps_a_document_from_coming_back(store):
 
 def test_an_altered_original_is_found_and_never_analysed(store):
     document = documents.get(store, intake.receive(store, synthetic_png(), ARRIVAL))
-    assert list(files.faults(store)) == []
+    assert list(faults(store)) == []
     (path := files.original_path(store, document.sha256)).chmod(0o600)
     path.write_bytes(synthetic_png(seed=1))
-    assert [fault["sha256"] for fault in files.faults(store)] == [document.sha256]
+    assert [fault["sha256"] for fault in faults(store)] == [document.sha256]
     analyse_document(store, document.id)
     assert "no longer matches" in documents.get(store, document.id).error
 
 
-def test_a_job_goes_to_one_worker_and_fails_after_two_crashes(store):
+@pytest.mark.parametrize(("weight", "tries"), [(jobs.CRASH, 2), (jobs.KILL, 8)])
+def test_a_job_goes_to_one_worker_and_fails_if_it_keeps_ending_them(store, weight, tries):
     document_id = intake.receive(store, b"bytes", ARRIVAL)
-    for state in ("queued", "failed"):
+    for state in ["queued"] * (tries - 1) + ["failed"]:
         assert (jobs.claim(store, "one"), jobs.claim(store, "two")) == (document_id, None)
-        jobs.release_after_crash(store, "one")
+        jobs.release_after_crash(store, "one", weight)
         assert documents.get(store, document_id).state == state
     intake.receive(store, b"bytes", ARRIVAL)
     assert jobs.claim(store, "one") == document_id, "dropping it again retries"
@@ -66,7 +68,7 @@ def test_a_job_goes_to_one_worker_and_fails_after_two_crashes(store):
 
 def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
     a, b = analysed(store, synthetic_png()), analysed(store, synthetic_png("small-print"))
-    comparison = runs.record_comparison(store, a, [b], Reporting())
+    comparison = runs.record_comparison(store, a, [b], Reporting(), "x")
     assert not runs.is_stale(store, comparison)
     corrections.add(store, a, 1, "examiner", corrections.WordGap(500))
     analyse_document(store, a)
@@ -85,10 +87,12 @@ def test_a_correction_made_during_analysis_is_not_lost(store):
 
 
 def test_pressing_scan_twice_scans_once(store):
-    first = scans.request(store)
-    assert scans.request(store) == scans.claim(store) == scans.request(store) == first
+    scans.begin(store, first := scans.request(store, "x"))
+    assert scans.request(store, "x") == first
+    with pytest.raises(StoreError, match="in progress"):
+        scans.request(store, "x", case="another")
     scans.close(store)
-    assert scans.request(store) != first
+    assert scans.request(store, "x") != first
 
 
 def test_a_format_1_store_opens_whole(tmp_path):
@@ -101,6 +105,7 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert list(corrections.marks(corrections.history(store, 1))) == ["a"]
         assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
         assert runs.comparison(store, 3).result.distance == 1.8623
+        assert {fault["fault"][:34] for fault in faults(store)} == {"The stored original cannot be read"}
     assert "distance 1.86" in create_app(tmp_path, EvidenceSettings()).test_client().get("/comparisons/3").text
 
 
@@ -110,12 +115,12 @@ def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_com
         old = analysed(store, synthetic_png())
     current = analysed(store, synthetic_png(text=TEXTS[1]))
     with pytest.raises(StoreError, match="other models"):
-        runs.record_comparison(store, old, [current], Reporting())
+        runs.record_comparison(store, old, [current], Reporting(), "x")
     jobs.enqueue_outdated(store)
     new = intake.receive(store, synthetic_png(seed=2), ARRIVAL)
-    assert [jobs.claim(store, "worker") for _ in range(3)] == [new, old, None]
+    assert [jobs.claim(store, worker) for worker in "abc"] == [new, old, None]
     analyse_document(store, old)
-    assert runs.comparison(store, runs.record_comparison(store, old, [current], Reporting())).result.log10_lr > 0
+    assert runs.comparison(store, runs.record_comparison(store, old, [current], Reporting(), "x")).result.log10_lr > 0
     assert store.value("SELECT count(*) FROM runs WHERE model_version = 'earlier'") == 1
 
 

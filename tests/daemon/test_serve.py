@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from PIL import Image
 
+from benchmarks import crashes
 from tests.running import fetch, on_the_glass, serving, write_settings
 from tests.support import eventually, inkstand, json_lines, need_sane, synthetic_png
 
@@ -70,7 +71,7 @@ def test_a_killed_daemon_leaves_no_children_and_loses_no_work(tmp_path):
 def test_an_analysis_that_overruns_fails_only_its_document(tmp_path):
     with serving(tmp_path, "analysis.timeout_s = 0.002") as daemon:
         daemon.drop("slow.png", synthetic_png(dpi=600))
-        assert "ran out of time" in daemon.finished(1)[0].error
+        assert "out of time" in daemon.finished(1)[0].error
         assert "1 failed" in fetch(daemon.address)
 
 
@@ -89,3 +90,7 @@ def test_a_taken_port_and_a_store_inside_the_inbox_are_refused(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Try --port" in inkstand(*serve, "--port", taken.getsockname()[1]).stderr
     assert "must not be in the inbox" in inkstand(*serve, "--inbox", tmp_path).stderr
+
+
+def test_kills_at_random_moments_lose_and_double_nothing(tmp_path):
+    assert not any(crashes.run(tmp_path, 60, 6).values())

@@ -39,7 +39,7 @@ def test_names_stay_text_in_every_view_and_header(client):
 
 def test_a_document_says_why_it_has_no_flag(client):
     assert "too little writing" in client.get("/documents/2").text
-    assert "not a PNG, JPEG, TIFF or InkML" in client.get("/documents/3").text
+    assert "not a format that Inkstand reads" in client.get("/documents/3").text
 
 
 def test_a_declined_comparison_gives_its_reason_and_no_ratio(client):

@@ -1,0 +1,62 @@
+"""Checks a store against itself: the database, the audit log, the rows that it seals, and the originals."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TypeAlias
+
+from appliance.casework import audit
+from appliance.casework.files import open_original
+from appliance.casework.store import Store, StoreError
+
+Fault: TypeAlias = dict[str, str]
+
+
+def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
+    """Each of `heads` is a hash that the log once ended in. Only one kept elsewhere shows a log that was made anew."""
+    try:
+        with store.snapshot():
+            findings = [finding for (finding,) in store.rows("PRAGMA integrity_check") if finding != "ok"]
+            yield from ({"fault": f"The database is damaged: {finding}"} for finding in findings)
+            seals: dict[str, str] = {}
+            yield from _log_faults(store, set(heads), seals)
+            yield from _row_faults(store, seals)
+            kept = store.rows("SELECT DISTINCT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL")
+    except sqlite3.DatabaseError as error:
+        yield {"fault": f"The database is damaged: {error}"}
+        return
+    for (sha256,) in kept:
+        try:
+            open_original(store, sha256).close()
+        except StoreError as error:
+            yield {"sha256": sha256, "fault": str(error)}
+
+
+def _log_faults(store: Store, unseen_heads: set[str], seals: dict[str, str]) -> Iterator[Fault]:
+    last_id, last_hash, sound = 0, audit.START, True
+    unseen_heads.discard(last_hash)
+    for entry in audit.entries(store):
+        if entry.id != last_id + 1:
+            sound = False
+            yield {"fault": f"The audit log lacks the entries between {last_id} and {entry.id}."}
+        elif entry.hash != audit.chained(last_hash, entry.digest):
+            sound = False
+            yield {"fault": f"Entry {entry.id} of the audit log, or the hash before it, has been edited."}
+        if sound:
+            unseen_heads.discard(entry.hash)
+        with suppress(ValueError, TypeError, AttributeError):  # an edited entry, which is reported above
+            seals.update(json.loads(entry.details).get("seals", {}))
+        last_id, last_hash = entry.id, entry.hash
+    for head in sorted(unseen_heads):
+        yield {"head": head, "fault": "The audit log does not lead to this hash: it was shortened or rewritten."}
+
+
+def _row_faults(store: Store, seals: dict[str, str]) -> Iterator[Fault]:
+    for kind, query in audit.SEALED.items():
+        for row in store.stream(query):
+            if (seal := seals.pop(name := f"{kind} {row[0]}", None)) is None:
+                yield {"record": name, "fault": "It is not in the audit log: it was added, or the log was shortened."}
+            elif seal != audit.digest_of(row):
+                yield {"record": name, "fault": "It has changed since the audit log recorded it."}
+    yield from ({"record": name, "fault": "It is in the audit log, but has been removed."} for name in seals)

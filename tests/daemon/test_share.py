@@ -1,0 +1,134 @@
+"""The daemon behind a real Samba on loopback, and on a folder and a disk that misbehave."""
+
+import getpass
+import mmap
+import os
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from appliance.casework import documents
+from appliance.casework.store import Store
+from appliance.demo.hands import HANDS, write
+from appliance.demo.samples import TEXTS
+from tests.drivers import exports
+from tests.running import fetch, serving
+from tests.support import eventually, json_lines, need_program, synthetic_png
+
+STATE_FOLDERS = ("private dir", "lock directory", "state directory", "cache directory", "pid directory", "ncalrpc dir")
+
+
+@pytest.fixture
+def smbclient(tmp_path):
+    """The command that talks to a share of the inbox."""
+    server, client = need_program("smbd"), need_program("smbclient")
+    (state := tmp_path / "samba").mkdir()
+    (tmp_path / "inbox").mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (settings := state / "smb.conf").write_text(
+        f"[global]\ninterfaces = 127.0.0.1\nbind interfaces only = yes\nsmb ports = {port}\ndisable netbios = yes\n"
+        f"server role = standalone server\nmap to guest = bad user\nguest account = {getpass.getuser()}\n"
+        f"load printers = no\nmulticast dns register = no\nlog file = {state}/log\n"
+        + "".join(f"{key} = {state}\n" for key in STATE_FOLDERS)
+        + f"[inbox]\npath = {tmp_path / 'inbox'}\nguest ok = yes\nread only = no\n"
+    )
+    command = [client, "//127.0.0.1/inbox", "-p", str(port), "-s", str(settings), "-U", "guest%", "-c"]
+    serve = [server, "--foreground", "--no-process-group", "-s", settings]
+    with subprocess.Popen(serve, stdin=subprocess.PIPE, start_new_session=True) as samba:
+        try:
+            eventually(lambda: subprocess.run([*command, "ls"], capture_output=True).returncode == 0)
+            yield command
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(samba.pid, signal.SIGKILL)
+
+
+def put(smbclient, commands, data):
+    subprocess.run([*smbclient, commands], input=data, check=True, capture_output=True)
+
+
+def test_files_sent_over_samba_each_end_as_one_whole_document(tmp_path, smbclient):
+    log = exports.csv_log(write(TEXTS[0], HANDS["small-print"], 0))
+    files = {"Case 7/Łukasz é.PNG": synthetic_png(), "renamed.png": synthetic_png(seed=1), "log.csv": log}
+    with serving(tmp_path) as daemon:
+        put(smbclient, 'mkdir "Case 7"; put - "Case 7/Łukasz é.PNG"', synthetic_png())
+        put(smbclient, "put - Thumbs.db", b"sidecar")
+        put(smbclient, "put - upload-31", files["renamed.png"])
+        put(smbclient, "put - log.csv", log[: log.index(b"\n", len(log) // 2)])
+        assert [document.state for document in daemon.finished(3)] == ["done"] * 3
+        put(smbclient, "rename upload-31 renamed.png; put - log.csv", log)
+        eventually(lambda: daemon.holds(files))
+        assert {document.case for document in daemon.current()} == {"Case 7", None}
+    assert len(json_lines("list", "--all", "--data", tmp_path / "data")) == 4
+    assert {name: (tmp_path / "inbox" / name).read_bytes() for name in files} == files
+
+
+def test_a_client_that_dies_in_mid_upload_shows_as_failed_until_it_tries_again(tmp_path, smbclient):
+    whole = exports.saved(exports.scan().resize((6000, 2400)).convert("RGB"), "TIFF")  # more than smbclient buffers
+    with serving(tmp_path) as daemon:
+        with subprocess.Popen([*smbclient, "put - page.tif"], stdin=subprocess.PIPE) as client:
+            client.stdin.write(whole[:-1000])
+            client.stdin.flush()
+            eventually(lambda: (tmp_path / "inbox/page.tif").stat().st_size)
+            client.kill()
+        eventually(lambda: "damaged or incomplete" in fetch(daemon.address))
+        put(smbclient, "put - page.tif", whole)
+        eventually(lambda: daemon.holds({"page.tif": whole}))
+        assert "Needs attention" not in fetch(daemon.address)
+
+
+def test_content_that_comes_with_no_event_after_the_size_was_set(tmp_path):
+    """inotify says nothing of writes through a mapping, as it says nothing of a mounted share."""
+    data = synthetic_png()
+    with serving(tmp_path, "inbox.rescan_s = 0.3") as daemon, (tmp_path / "inbox/a.png").open("w+b") as file:
+        file.truncate(len(data))
+        assert "has not arrived" in daemon.finished(1)[0].error
+        with mmap.mmap(file.fileno(), 0) as mapped:
+            mapped[:] = data
+        eventually(lambda: daemon.holds({"a.png": data}))
+
+
+def test_a_folder_that_is_replaced_and_a_restart(tmp_path):
+    files = {"before.png": synthetic_png(), "after.png": synthetic_png(seed=1)}
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox/before.png").write_bytes(files["before.png"])
+    with serving(tmp_path, "inbox.rescan_s = 0.3") as daemon:
+        daemon.finished(1)
+        (tmp_path / "inbox").rename(tmp_path / "old")
+        eventually(lambda: "Cannot list" in fetch(daemon.address))
+        (tmp_path / "inbox").mkdir()
+        daemon.drop("after.png", files["after.png"])
+        eventually(lambda: daemon.holds(files))
+    daemon.drop("again.png", files["before.png"])
+    with serving(tmp_path) as daemon, Store(tmp_path / "data") as store:
+        eventually(lambda: [len(documents.arrivals(store, number)) for number in (1, 2)] == [2, 1])
+        assert daemon.holds(files)
+
+
+def test_a_full_disk_pauses_intake_and_says_so(tmp_path, mount):
+    (tmp_path / "data").mkdir()
+    mount(tmp_path / "data", 30)
+    with serving(tmp_path, "inbox.rescan_s = 0.3") as daemon:
+        with pytest.raises(OSError, match="No space"):
+            (filler := tmp_path / "data/filler").write_bytes(bytes(30 << 20))
+        daemon.drop("a.png", synthetic_png())
+        assert "disk is full, so intake is paused" in fetch(daemon.address)
+        eventually(lambda: "Files wait in the inbox" in (tmp_path / "daemon.log").read_text())
+        assert daemon.documents() == []
+        filler.unlink()
+        eventually(lambda: daemon.holds({"a.png": synthetic_png()}))
+        assert "disk is full" not in fetch(daemon.address)
+    assert json_lines("verify", "--data", tmp_path / "data") == []
+
+
+def test_a_file_that_exhausts_memory_fails_alone(tmp_path):
+    huge = exports.saved(exports.scan().resize((9000, 9000)).convert("RGBA"), "PNG", compress_level=1)
+    with serving(tmp_path, "analysis.memory_mb = 600") as daemon:
+        daemon.drop("a-huge.png", huge)
+        daemon.drop("b.png", synthetic_png())
+        failed, done = sorted(daemon.finished(2), key=lambda document: document.name)
+        assert ("memory" in failed.error, done.state) == (True, "done")
