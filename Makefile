@@ -33,6 +33,7 @@ fuzz: .venv/installed-dev
 
 benchmark: $(RUNTIME)
 	$(BIN)/python -m benchmarks.interfaces $(CORPUS)
+	$(BIN)/python -m benchmarks.views $(CORPUS)
 	$(BIN)/python -m benchmarks.search $(CORPUS)
 	$(BIN)/python -m benchmarks.crashes
 

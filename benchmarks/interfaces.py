@@ -1,4 +1,4 @@
-"""Times the command, folder, scanner and page on real test-split pages, small and large.
+"""Times the command, folder and scanner on real test-split pages, small and large.
 
 python -m benchmarks.interfaces CORPUS
 """
@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -37,11 +36,6 @@ def report(name: str, work: Callable[[], object], repeats: int = 3) -> None:
 
 def command(*words: object) -> None:
     subprocess.run([INKSTAND, *map(str, words)], check=True, capture_output=True)
-
-
-def fetch(address: str, form: bytes | None = None) -> None:
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, form) as response:
-        response.read()
 
 
 def time_commands(pages: dict[str, Path], batch: list[Path], corpus: Path) -> None:
@@ -84,17 +78,13 @@ def time_daemon(pages: dict[str, Path], batch: list[Path], folder: Path) -> None
     with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as daemon:
         try:
             assert daemon.stdout
-            address = next(word for word in daemon.stdout.readline().split() if word.startswith("http"))
+            daemon.stdout.readline()
             for name, page in pages.items():
                 report(f"folder, {name} (2 s of it is settling)", partial(drop, folder, [page]), 1)
             report(f"folder, {BATCH} paragraphs", partial(drop, folder, batch), 1)
             if importlib.util.find_spec("sane"):
                 report("`scan`, 300 dpi colour page, to its result", partial(command, "scan", "--config", settings), 1)
             report("`list`", partial(command, "list", "--config", settings))
-            report("status view", partial(fetch, address), 21)
-            report("document view, full page", partial(fetch, f"{address}documents/{len(pages)}"), 21)
-            report("comparison view", partial(fetch, f"{address}comparisons", b"a=1&b=3"), 21)
-            report("leads view", partial(fetch, f"{address}documents/1/leads"), 21)
             report("`search`", partial(command, "search", pages["one paragraph"], "--config", settings))
         finally:
             daemon.terminate()

@@ -13,12 +13,11 @@ import numpy as np
 from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Analysis
 from appliance.casework import index, intake, jobs, runs
-from appliance.casework.calibrations import EvidenceSettings
 from appliance.casework.search import leads_for
 from appliance.casework.store import Store, create_store
 from appliance.pages import read_file
-from appliance.web.app import create_app
 from benchmarks.interfaces import command, report
+from benchmarks.views import signed_in
 from models import model_version
 
 SIZES = 10_000, 100_000
@@ -51,7 +50,7 @@ def main() -> None:
                 fill(store, page, count)
                 assert leads_for(store, [page], 10)[0][0].id == count
                 report(f"ranking {count:,} pages", partial(leads_for, store, [page], 10), 11)
-            client = create_app(folder, EvidenceSettings()).test_client()
+                client = signed_in(store)
             report(f"leads view, {count:,} pages", partial(client.get, f"/documents/{count}/leads"), 11)
             report(f"`search`, {count:,} pages", partial(command, "search", file, "--data", folder))
 

@@ -5,16 +5,18 @@ import re
 import subprocess
 import urllib.request
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar
 from pathlib import Path
 
-from appliance.casework import documents, status
+from appliance.casework import accounts, cases, credentials, documents, status
 from appliance.casework.store import Store
 from tests.support import INKSTAND, eventually
 
 
-def fetch(address):
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=60) as response:
+def fetch(address, cookies=None):
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(cookies)
+    with urllib.request.build_opener(*handlers).open(address, timeout=60) as response:
         return response.read().decode()
 
 
@@ -32,6 +34,16 @@ class Daemon:
     process: subprocess.Popen
     address: str
     folder: Path
+    cookies: CookieJar = field(default_factory=CookieJar)
+
+    def page(self, path=""):
+        """As an examiner sees it."""
+        if not self.cookies:
+            with Store(self.folder / "data") as store:
+                visitor = accounts.add(store, "visitor", "", "examiner", "a test")
+                cases.open_case(store, "Case", "a test")
+                fetch(f"{self.address}welcome/{credentials.grant(store, 'visit', visitor)}", self.cookies)
+        return fetch(self.address + path, self.cookies)
 
     def drop(self, name, data):
         (self.folder / "inbox" / name).write_bytes(data)

@@ -25,6 +25,7 @@ STAND_IN = (
 )
 BOUNDED = "The ratio is held to the bound that the calibration supports for such writing."
 CAPITALS = "The models have seen few writers of block capitals, so these can give only slight support to one writer."
+OVERRULED = "An examiner has overruled a style flag, which bears on whether a ratio is given."
 PLACES_EACH_WAY = 5
 
 
@@ -84,6 +85,8 @@ def compare(questioned: Pool, known: Pool, reporting: Reporting) -> Comparison:
     else:
         log10_lr, evidence, notes = _weighed(a, b, score, reporting)
         places = questioned.weightiest("a", known) + known.weightiest("b", questioned)
+    if any(page.style.overruled for _, pool in sides for page in pool.pages):
+        notes.append(OVERRULED)
     note = " ".join([*notes, NOT_COVERED, *measured.notes])
     return Comparison(
         measured.distance, score, log10_lr, note, measured.unit, measured.differences, evidence, declined, tuple(places)

@@ -12,7 +12,7 @@ import msgspec
 
 from appliance.analysis.measures import OWN_UNITS, Length, summary, unit_of
 from appliance.analysis.occurrences import FEWEST_LETTERS
-from appliance.analysis.results import Analysis, Difference, Finding, Measure
+from appliance.analysis.results import Analysis, Difference, Finding, Measure, Unit
 from models import MEASURE_SPREADS
 
 NOT_EVIDENCE = (
@@ -69,8 +69,7 @@ def shipped_spreads() -> dict[Length, dict[str, Spread]]:
 
 def feature_vector(pages: Sequence[Analysis]) -> FeatureVector:
     written = [page for page in pages if page.measures]
-    absolute = _samples([(page, 1) for page in written])
-    relative = _samples([(page, page.measures["middle_zone"].mean) for page in written])
+    absolute, relative = samples_in(written, "mm"), samples_in(written, "middle zones")
     relative = {name: own for name, own in relative.items() if name not in MADE_BY_PEN_OR_CROP | ZONES}
     return FeatureVector(
         _pooled(absolute, "mm") if all(page.px_per_mm for page in written) else None,
@@ -80,12 +79,11 @@ def feature_vector(pages: Sequence[Analysis]) -> FeatureVector:
     )
 
 
-def _samples(pages: Sequence[tuple[Analysis, float]]) -> Samples:
-    """Each page comes with what its lengths are to be divided by."""
+def samples_in(pages: Sequence[Analysis], length: Unit) -> Samples:
     values: Samples = {}
-    for page, divisor in pages:
+    for page in pages:
         for name, measure in page.measures.items():
-            by = 1 if name in OWN_UNITS else divisor
+            by = page.measures["middle_zone"].mean if length == "middle zones" and name not in OWN_UNITS else 1
             values.setdefault(name, []).append([sample.value / by for sample in measure.samples])
     return values
 

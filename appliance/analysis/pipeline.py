@@ -1,26 +1,28 @@
 """The one pipeline: the command line, the daemon and training all call `analyse`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
 from statistics import median
 
 from appliance.analysis import baselines, word_measures
+from appliance.analysis.edits import Edits, with_zone_lines, word_breaks_by_line, writing_on
 from appliance.analysis.geometry import Flags
 from appliance.analysis.joins import Joins, count_joins
 from appliance.analysis.letters import Letters, find_letters
 from appliance.analysis.measures import Taken, traced_measures
-from appliance.analysis.occurrences import Occurrence, commonest_letters, size_samples
-from appliance.analysis.paper import Paper, cleaned
+from appliance.analysis.occurrences import commonest_letters, size_samples
+from appliance.analysis.paper import Paper
 from appliance.analysis.pen import pen_samples
 from appliance.analysis.profile import profile_of
-from appliance.analysis.results import Analysis, Character, Line, Match, Style
+from appliance.analysis.results import Analysis, Character, Line, Match, SetAside, Style
+from appliance.analysis.strips import Strip
 from appliance.analysis.stroke_width import stroke_width_samples
 from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, judge_style
 from appliance.analysis.templates import Template, find_matches
 from appliance.analysis.words import Words, find_words, gap_threshold_px, ink_runs
-from appliance.analysis.writing import Writing, find_writing
+from appliance.analysis.writing import Writing
 from drivers.page import Page
 
 
@@ -32,51 +34,61 @@ class Corrections:
     templates: tuple[Template, ...] = ()
     letters: str = ""  # to be found with no template
     px_per_mm: float | None = None  # in place of the file's
+    edits: Edits = field(default_factory=Edits)
 
 
 def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
     corrections = corrections or Corrections()
     page = replace(page, px_per_mm=corrections.px_per_mm or page.px_per_mm)
-    writing = find_writing(paper := cleaned(page))
-    lines, word_gap_px = words_of(writing, corrections.word_gap_px)
+    paper, writing = writing_on(page, edits := corrections.edits)
+    lines, word_gap_px = words_of(writing, corrections.word_gap_px, edits)
     letters, joins = [words.letters for words in lines], [count_joins(words) for words in lines]
     found = find_matches(letters, writing.size_px, corrections.templates, corrections.letters)
-    strips = [reading.strip for reading in writing.readings]
+    found = [each for each in found if not edits.rejects(each.box)]
+    strips = with_zone_lines([reading.strip for reading in writing.readings], edits) if lines else []
+    commonest = [each for each in commonest_letters(letters) if not edits.rejects(each.box)]
+    samples = [*_samples(page, paper, writing, strips, lines), *size_samples(commonest, found)] if lines else []
+    samples = [(name, value, box) for name, value, box in samples if name != "word_gap" or edits.leaves_whole(box)]
+    style = judge_style(reduce(add, joins)) if lines else Style("undetermined")
     return Analysis(
         width_px=page.grey.shape[1],
         height_px=page.grey.shape[0],
         px_per_mm=page.px_per_mm,
         medium=page.medium,
         word_gap_px=word_gap_px,
-        lines=tuple(map(_line, lines, joins)),
-        characters=tuple(each for line in letters for each in _characters(line, line.isolated)),
+        lines=tuple(map(_line, strips, lines, joins)),
+        characters=tuple(each for line in letters for each in _characters(line, line.isolated, edits)),
         matches=tuple(Match(each.box, each.letter, each.distance) for each in found),
-        measures=traced_measures(_samples(page, paper, writing, lines, found) if lines else (), page.px_per_mm),
-        style=judge_style(reduce(add, joins)) if lines else Style("undetermined"),
-        letters=tuple(each for line in letters for each in _characters(line, line.sure)),
+        measures=traced_measures(samples, page.px_per_mm),
+        style=replace(style, label=edits.style, overruled=style.label) if edits.style else style,
+        letters=tuple(each for line in letters for each in _characters(line, line.sure, edits)),
         content=writing.content,
-        turn_degrees=writing.turn_degrees,
+        turn_degrees=edits.turn_degrees or writing.turn_degrees,
         skew_degrees=round(baselines.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
-        set_aside=writing.set_aside,
+        set_aside=(*writing.set_aside, *(SetAside(box, "excluded") for box in edits.excluded)),
         profile=profile_of(lines) if lines else (),
         axes=page.axes,
         scale_was_set=bool(corrections.px_per_mm),
+        included=tuple(edits.included),
     )
 
 
-def words_of(writing: Writing, word_gap_px: float | None = None) -> tuple[list[Words], float | None]:
+def words_of(
+    writing: Writing, word_gap_px: float | None = None, edits: Edits | None = None
+) -> tuple[list[Words], float | None]:
     """Each line's words, and the gap threshold. One that the examiner has set decides alone."""
     if not writing.readings:
         return [], None
     runs = [ink_runs(find_letters(reading)) for reading in writing.readings]
     threshold_px = word_gap_px or gap_threshold_px(runs, median(each.strip.band.height for each in writing.readings))
-    return [find_words(line, threshold_px, by_width_alone=bool(word_gap_px)) for line in runs], threshold_px
+    breaks = word_breaks_by_line([reading.strip for reading in writing.readings], edits or Edits())
+    lines = [find_words(line, threshold_px, bool(word_gap_px), own) for line, own in zip(runs, breaks, strict=True)]
+    return lines, threshold_px
 
 
 def _samples(
-    page: Page, paper: Paper, writing: Writing, lines: Sequence[Words], found: Sequence[Occurrence]
+    page: Page, paper: Paper, writing: Writing, strips: Sequence[Strip], lines: Sequence[Words]
 ) -> Iterator[Taken]:
-    strips = [reading.strip for reading in writing.readings]
     yield from baselines.zone_samples(strips)
     yield from baselines.course_samples(strips)
     for words in lines:
@@ -87,15 +99,14 @@ def _samples(
     if paper.scanned:
         yield from baselines.margin_samples(strips, paper.sheet, writing.turn_degrees)
     yield from pen_samples(page.pen, lines, page.grey.shape)
-    yield from size_samples(commonest_letters([words.letters for words in lines]), found)
 
 
-def _line(words: Words, joins: Joins) -> Line:
-    strip = words.letters.reading.strip
+def _line(strip: Strip, words: Words, joins: Joins) -> Line:
     baseline = tuple((x, y) for x, y in baselines.baseline_of(strip).round(1).tolist())
     gaps_px, style = tuple(words.gaps.round(1).tolist()), judge_style(joins, FEWEST_WORDS_IN_A_LINE)
     return Line(strip.line.box, baselines.zones_of(strip), baseline, tuple(words.boxes), gaps_px, style)
 
 
-def _characters(letters: Letters, chosen: Flags) -> Iterator[Character]:
-    return (Character(box, text) for box, text, kept in zip(letters.boxes, letters.text, chosen, strict=True) if kept)
+def _characters(letters: Letters, chosen: Flags, edits: Edits) -> Iterator[Character]:
+    read = zip(letters.boxes, letters.text, chosen, strict=True)
+    return (Character(box, text) for box, text, kept in read if kept and not edits.rejects(box))

@@ -6,12 +6,14 @@ Positions are in pixels of the page as displayed. A new field needs a default, s
 import cmath
 import re
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 Unit: TypeAlias = Literal["mm", "px", "middle zones", "mm/s", "px/s", "middle zones/s", "degrees", "ratio", "per word"]
 StyleLabel: TypeAlias = Literal["cursive", "mixed", "print", "undetermined"]
 Content: TypeAlias = Literal["handwriting", "blank", "printed", "mirrored", "unreadable"]
-SetAsideKind: TypeAlias = Literal["print", "mirrored", "unreadable"]
+SetAsideKind: TypeAlias = Literal["print", "mirrored", "unreadable", "excluded"]
+ZoneEdge: TypeAlias = Literal["highest", "top", "foot", "lowest"]
+Point: TypeAlias = tuple[float, float]
 Side: TypeAlias = Literal["a", "b"]
 Media: TypeAlias = Literal["paper", "tablet", "paper against tablet"]
 Finding: TypeAlias = Literal["agrees", "close", "differs"]
@@ -65,7 +67,10 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Style:
-    """`score` is `p_print` from 0 to 100; from 50 up, the label is `print`."""
+    """`score` is `p_print` from 0 to 100; from 50 up, the label is `print`.
+
+    Where an examiner has chosen the label, `overruled` is the machine's.
+    """
 
     label: StyleLabel
     p_print: float | None = None
@@ -75,6 +80,7 @@ class Style:
     p_mixed: float | None = None
     p_cursive: float | None = None
     block_capitals: bool = False
+    overruled: StyleLabel | None = None
 
 
 @dataclass(frozen=True)
@@ -95,14 +101,18 @@ class Line:
     gaps_px: tuple[float, ...]
     style: Style | None = None
 
-    def band(self, zone: str) -> list[tuple[float, float]]:
-        """The outline of the `upper`, `middle` or `lower` zone, along the baseline."""
+    def edge(self, name: ZoneEdge) -> list[Point]:
+        """One of the four lines that bound the zones."""
         upper, middle, lower = self.zones.upper, self.zones.middle, self.zones.lower
-        top, bottom = {"upper": (-middle - upper, -middle), "middle": (-middle, 0), "lower": (0, lower)}[zone]
+        below = {"highest": -middle - upper, "top": -middle, "foot": 0, "lowest": lower}[name]
         points = [complex(*point) for point in self.baseline]
-        down = cmath.rect(1, cmath.phase(points[-1] - points[0])) * 1j
-        outline = [point + top * down for point in points] + [point + bottom * down for point in reversed(points)]
-        return [(point.real, point.imag) for point in outline]
+        down = cmath.rect(below, cmath.phase(points[-1] - points[0])) * 1j
+        return [((point + down).real, (point + down).imag) for point in points]
+
+    def band(self, zone: str) -> list[Point]:
+        """The outline of the `upper`, `middle` or `lower` zone, along the baseline."""
+        top, bottom = get_args(ZoneEdge)[("upper", "middle", "lower").index(zone) :][:2]
+        return self.edge(top) + self.edge(bottom)[::-1]
 
 
 @dataclass(frozen=True)
@@ -181,6 +191,7 @@ class Analysis:
     profile: tuple[LineProfile, ...] = ()
     axes: str = ""
     scale_was_set: bool = False
+    included: tuple[Box, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ class Specimen:
 
 
 def _clear_label(style: Style) -> StyleLabel:
-    return "mixed" if style.label == "print" and (style.p_print or 0) < CLEARLY_PRINT else style.label
+    unclear = style.label == "print" and not style.overruled and (style.p_print or 0) < CLEARLY_PRINT
+    return "mixed" if unclear else style.label
 
 
 def media_of(media: frozenset[str]) -> Media:

@@ -12,15 +12,14 @@ from itertools import count, takewhile
 import cv2
 import numpy as np
 
+from appliance.analysis.edits import Edits, writing_on
 from appliance.analysis.geometry import Flags, Floats, Indices
 from appliance.analysis.glyphs import to_cell
 from appliance.analysis.letters import Letters, find_letters
 from appliance.analysis.line_ink import LineInk
 from appliance.analysis.network import character_network
 from appliance.analysis.occurrences import Occurrence, occurrence, read_as
-from appliance.analysis.paper import cleaned
 from appliance.analysis.results import AnalysisError, Box
-from appliance.analysis.writing import find_writing
 from drivers.page import Page, Pixels
 from models import CHARACTERS
 
@@ -53,12 +52,12 @@ class Template:
     top_below_centre: float
 
 
-def cut_template(page: Page, box: Box, letter: str | None = None) -> Template:
+def cut_template(page: Page, box: Box, letter: str | None = None, edits: Edits | None = None) -> Template:
     """With no `letter`, the networks' reading names it."""
     height, width = page.grey.shape
     if box.x + box.w / 2 > width or box.y + box.h / 2 > height:
         raise AnalysisError(f"The box lies outside the page, which is {width} by {height} pixels.")
-    writing = find_writing(cleaned(page))
+    _, writing = writing_on(page, edits or Edits())
     reading = max(writing.readings, key=lambda each: _inside(each.strip.line, box).sum(), default=None)
     if reading is None or not (inside := _inside(line := reading.strip.line, box)).any():
         raise AnalysisError("There is no writing in the box. Draw it round one character.")

@@ -8,11 +8,16 @@ NO_HANDWRITING: dict[Content, str] = {
     "mirrored": "No handwriting was found: the writing is mirrored, as when it shows through from the back.",
     "unreadable": "No handwriting was found: the few marks on the page do not read as writing.",
 }
+RATIO_MEANS = (
+    "The ratio says how many times more probable the score is if one writer wrote both than if two did. "
+    "It is not the probability of either."
+)
 TURNS = {90: "lies on its right side", 180: "is upside down", 270: "lies on its left side"}
 SET_ASIDE = {
     "print": "machine print",
     "mirrored": "mirrored writing",
     "unreadable": "marks that do not read as upright writing",
+    "excluded": "regions that the examiner excluded",
 }
 
 
@@ -26,6 +31,10 @@ def remarks(analysis: Analysis) -> list[str]:
     if not analysis.lines:
         return [NO_HANDWRITING.get(analysis.content, "No handwriting was found.")]
     said = ["The writing is in block capitals."] if analysis.style.block_capitals else []
+    if analysis.style.overruled:
+        said.append(f"The examiner set the flag; the machine's was {analysis.style.overruled}.")
+    if analysis.included:
+        said.append("Only the regions that the examiner included were measured.")
     if analysis.axes:
         said.append(f"The device's axes ran {analysis.axes}, so the ink was set upright.")
     if analysis.turn_degrees:
@@ -40,6 +49,10 @@ def remarks(analysis: Analysis) -> list[str]:
 def on_page(number: int, error: Exception) -> str:
     """The first page goes unnamed: the fault may be the whole file's."""
     return f"Page {number}: {error}" if number > 1 else str(error)
+
+
+def time_text(stored: str) -> str:
+    return f"{stored[:10]} {stored[11:19]} UTC"
 
 
 def ratio_text(log10_lr: float) -> str:

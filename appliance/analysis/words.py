@@ -16,6 +16,7 @@ THRESHOLD_RANGE = (0.4, 2.2)
 WIDEST_COUNTED_GAP = 3.5
 PROJECTED_BAND = 1.2
 SMALLEST_WORD = 0.45
+SPLIT_WITHIN, JOIN_WITHIN = 0.3, 1.5
 
 THRESHOLD_OF_WORD_GAP = 0.6
 # A gap's width against the threshold is weighed with the network's odds of a space there.
@@ -91,12 +92,21 @@ def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
     return round(float(np.clip(threshold, low, high)), 1)
 
 
-def find_words(runs: Runs, threshold_px: float, by_width_alone: bool) -> Words:
-    """Punctuation is no word, nor part of a word's box."""
+def find_words(
+    runs: Runs, threshold_px: float, by_width_alone: bool, breaks: Sequence[tuple[float, bool]] = ()
+) -> Words:
+    """Punctuation is no word, nor part of a word's box. `breaks` are places where words do, or do not, part."""
+    for place in (place for place, parts in breaks if parts):
+        runs = _with_gap_at(runs, place)
     strip, gaps = runs.letters.reading.strip, runs.gaps_px
-    parts = (
-        gaps > threshold_px if by_width_alone else _space_odds(runs) + WIDTH_WEIGHT * np.log(gaps / threshold_px) > 0
-    )
+    parts = gaps > threshold_px
+    if not by_width_alone:
+        parts = _space_odds(runs) + WIDTH_WEIGHT * np.log(gaps.clip(0.1) / threshold_px) > 0
+    for place, wanted in breaks if len(gaps) else ():
+        # The nearest gap; but a join is meant for one that parts words.
+        away = np.where(parts | wanted, _away_from_gaps(runs, place), np.inf)
+        if away.min() < JOIN_WITHIN * strip.band.height:
+            parts[away.argmin()] = wanted
     group = np.append(0, np.cumsum(parts))[runs.run]
     starts = np.flatnonzero(np.append(True, parts))
     written = ~_punctuation(runs.letters)
@@ -107,15 +117,30 @@ def find_words(runs: Runs, threshold_px: float, by_width_alone: bool) -> Words:
     return Words(runs.letters, word, runs.firsts_px[starts[is_word]], gaps[starts[is_word][1:] - 1])
 
 
+def _away_from_gaps(runs: Runs, upright_px: Floats | float) -> Floats:
+    return np.asarray(np.maximum(runs.lasts_px[:-1] - upright_px, upright_px - runs.firsts_px[1:]).clip(0))
+
+
+def _with_gap_at(runs: Runs, upright_px: float) -> Runs:
+    """Where two words touch, the ink is cut."""
+    strip, run = runs.letters.reading.strip, int(np.searchsorted(runs.firsts_px, upright_px)) - 1
+    near_gap = (_away_from_gaps(runs, upright_px) < SPLIT_WITHIN * strip.band.height).any()
+    if near_gap or run < 0 or upright_px + 1 >= runs.lasts_px[run]:
+        return runs
+    later = (runs.run > run) | ((runs.run == run) & (strip.upright > upright_px))
+    firsts, lasts = np.insert(runs.firsts_px, run + 1, upright_px + 1), np.insert(runs.lasts_px, run, upright_px)
+    return Runs(runs.letters, firsts, lasts, runs.run + later)
+
+
 def _space_odds(runs: Runs) -> Floats:
     """For each gap. A space is read near the gap, not always in it, so each frame goes to the gap that suits it."""
     reading = runs.letters.reading
     if not len(runs.gaps_px):
         return np.zeros(0)
     places = reading.to_px(np.arange(len(reading.symbols)) + 0.5)[:, None]
-    away = np.maximum(runs.lasts_px[:-1] - places, places - runs.firsts_px[1:]).clip(0)
-    nearest = (away - runs.gaps_px / 2).argmin(axis=1)
-    near = away[np.arange(len(away)), nearest] < 6 * reading.strip.column_px
+    away = _away_from_gaps(runs, places)
+    within_reach = away < 6 * reading.strip.column_px
+    nearest, near = np.where(within_reach, away - runs.gaps_px / 2, np.inf).argmin(axis=1), within_reach.any(axis=1)
     no_space = np.log1p(-reading.symbols[near, SYMBOLS.index(" ")].clip(1e-6, 1 - 1e-6))
     no_space = np.bincount(nearest[near], no_space, len(runs.gaps_px)) - 1e-6
     return np.asarray(np.clip(np.log(np.expm1(-no_space)), -MOST_ODDS, MOST_ODDS))

@@ -53,12 +53,15 @@ class Writing:
         return sum(reading.chance(*poses) * reading.frames for reading in self.readings) / max(self.frames, 1)
 
 
-def find_writing(paper: Paper) -> Writing:
-    writing = _upright(find_ink(paper))
-    if paper.may_hold_print:
-        writing = _without_print(writing)
+def find_writing(paper: Paper, turn_degrees: int | None = None, vouched_for: bool = False) -> Writing:
+    """An examiner can give the turn, or vouch that all the ink is handwriting."""
+    writing = _upright(find_ink(paper), turn_degrees)
+    if paper.may_hold_print and not vouched_for:
+        writing = _without_print(writing, turn_degrees)
     if paper.scanned:
-        writing = _with_faint_writing(writing, paper)
+        writing = _with_faint_writing(writing, paper, turn_degrees)
+    if vouched_for:
+        return writing
     judged = [(reading, _doubt(reading)) for reading in writing.readings]
     kept = [reading for reading, doubt in judged if not doubt]
     if 2 * sum(reading.frames for reading in kept) < writing.frames:
@@ -78,10 +81,10 @@ def read_ink(ink: Ink | None, turn_degrees: int = 0) -> Writing:
     return Writing(ink, read_lines(strips_of(lines)) if lines else ())
 
 
-def _upright(ink: Ink | None) -> Writing:
+def _upright(ink: Ink | None, given_degrees: int | None) -> Writing:
     """The page stays as it lies unless another turn clearly reads better."""
-    lying = read_ink(ink)
-    if max(lying.share("upright"), lying.share("mirrored")) > CLEARLY:
+    lying = read_ink(ink, given_degrees or 0)
+    if given_degrees is not None or max(lying.share("upright"), lying.share("mirrored")) > CLEARLY:
         return lying
     for turn in (180, 90, 270) if lying.share("upside down") > lying.share("not a line") else (90, 270, 180):
         turned = read_ink(ink, turn)
@@ -91,7 +94,7 @@ def _upright(ink: Ink | None) -> Writing:
     return lying
 
 
-def _without_print(writing: Writing, rounds: int = PRINT_ROUNDS) -> Writing:
+def _without_print(writing: Writing, given_degrees: int | None, rounds: int = PRINT_ROUNDS) -> Writing:
     suspects: Sequence[Reading] = [reading for reading in writing.readings if may_be_print(reading)]
     if not (ink := writing.ink) or not suspects or not rounds:
         return writing
@@ -107,17 +110,18 @@ def _without_print(writing: Writing, rounds: int = PRINT_ROUNDS) -> Writing:
         return writing
     shares = [printed[reading.strip.line.component].mean() for reading in writing.readings]
     if printed[ink.component].mean() > MISLEADING_SHARE or any(0 < share < 0.97 for share in shares):
-        return _without_print(replace(_upright(ink.only(~printed)), set_aside=set_aside), rounds - 1)
+        rest = _upright(ink.only(~printed), given_degrees)
+        return _without_print(replace(rest, set_aside=set_aside), given_degrees, rounds - 1)
     readings = [reading for reading, share in zip(writing.readings, shares, strict=True) if not share]
     return Writing(ink.only(~printed), readings, set_aside)
 
 
-def _with_faint_writing(writing: Writing, paper: Paper) -> Writing:
+def _with_faint_writing(writing: Writing, paper: Paper, given_degrees: int | None) -> Writing:
     """Faint ink counts only where it plainly reads as handwriting; what shows through from the back is mirrored."""
     try:
         if (ink := find_faint_ink(paper)) is None:
             return writing
-        faint = read_ink(ink, writing.turn_degrees) if writing.share("upright") > CLEARLY else _upright(ink)
+        faint = _upright(ink, writing.turn_degrees if writing.share("upright") > CLEARLY else given_degrees)
     except PictureError:  # the grain of the paper, or a tint
         return writing
     lines = [each for each in faint.readings if each.holds_a_letter and not printed_pixels([each])[0].any()]

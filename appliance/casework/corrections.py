@@ -1,37 +1,35 @@
-"""An examiner's changes to a page. They are only ever added; the latest of each kind holds."""
+"""An examiner's changes to a page. They are only ever added: undoing one is a change too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeVar
 
 import msgspec
 
+from appliance.analysis.edits import Edits
+from appliance.analysis.pipeline import Corrections
 from appliance.analysis.results import Box
 from appliance.casework import audit, jobs
+from appliance.casework.changes import (
+    Change,
+    Exclude,
+    Flag,
+    Include,
+    Join,
+    Mark,
+    Reject,
+    Scale,
+    Split,
+    Turn,
+    Undo,
+    WordGap,
+    ZoneLine,
+)
 from appliance.casework.clock import now
-from appliance.casework.store import Store
+from appliance.casework.store import Store, StoreError
 
-
-class WordGap(msgspec.Struct, frozen=True, tag="word_gap"):
-    """None goes back to the automatic threshold."""
-
-    px: float | None
-
-
-class Mark(msgspec.Struct, frozen=True, tag="mark"):
-    """The template for one character, searched for on every page of the document. None removes it."""
-
-    letter: str
-    box: Box | None
-
-
-class Scale(msgspec.Struct, frozen=True, tag="scale"):
-    """None goes back to the file's."""
-
-    px_per_mm: float | None
-
-
-Change: TypeAlias = WordGap | Mark | Scale
+MOST_IN_FORCE = 500
+Kind = TypeVar("Kind", bound=Change)
 
 
 @dataclass(frozen=True)
@@ -45,32 +43,54 @@ class Correction:
 
 def add(store: Store, document_id: int, page: int, who: str, change: Change) -> None:
     with store.transaction():
+        standing = in_force(history(store, document_id))
+        if isinstance(change, Undo) and change.correction_id not in [each.id for each in standing]:
+            raise StoreError("That correction is not in force, so it cannot be undone.")
+        if not isinstance(change, Undo) and sum(each.page == page for each in standing) >= MOST_IN_FORCE:
+            raise StoreError(f"A page can have {MOST_IN_FORCE} corrections in force. Undo some.")
         encoded = msgspec.json.encode(change).decode()
         insert = "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
         row: audit.Row = "correction", store.value(insert, document_id, page, who, encoded, now())
-        audit.record(store, who, "corrected", document_id, [row], page=page, change=msgspec.to_builtins(change))
+        audit.record(store, who, "corrected", document_id, [row], page=page, change=str(change))
         jobs.enqueue(store, document_id)
 
 
 def history(store: Store, document_id: int) -> list[Correction]:
-    rows = store.rows(
-        "SELECT id, page, who, made_at, change FROM corrections WHERE document_id = ? ORDER BY id", document_id
-    )
+    query = "SELECT id, page, who, made_at, change FROM corrections WHERE document_id = ? ORDER BY id"
     return [
         Correction(id_, page, who, made_at, msgspec.json.decode(change, type=Change))
-        for id_, page, who, made_at, change in rows
+        for id_, page, who, made_at, change in store.rows(query, document_id)
     ]
 
 
-def word_gap_px(corrections: Sequence[Correction], page: int) -> float | None:
-    return {c.page: c.change.px for c in corrections if isinstance(c.change, WordGap)}.get(page)
+def in_force(corrections: Sequence[Correction]) -> list[Correction]:
+    undone = {each.change.correction_id for each in corrections if isinstance(each.change, Undo)}
+    return [each for each in corrections if each.id not in undone and not isinstance(each.change, Undo)]
 
 
-def px_per_mm(corrections: Sequence[Correction], page: int) -> float | None:
-    return {c.page: c.change.px_per_mm for c in corrections if isinstance(c.change, Scale)}.get(page)
+def for_page(corrections: Sequence[Correction], page: int) -> Corrections:
+    """All but the templates. Of the settings, the latest holds."""
+    changes = [each.change for each in in_force(corrections) if each.page == page]
+
+    def every(kind: type[Kind]) -> list[Kind]:
+        return [change for change in changes if isinstance(change, kind)]
+
+    def latest(unset: Kind) -> Kind:
+        return [unset, *every(type(unset))][-1]
+
+    edits = Edits(
+        included=[change.box for change in every(Include)],
+        excluded=[change.box for change in every(Exclude)],
+        turn_degrees=latest(Turn()).degrees,
+        zone_lines=[(change.edge, change.at, change.to) for change in every(ZoneLine)],
+        word_breaks=[(change.at, isinstance(change, Split)) for change in changes if isinstance(change, Split | Join)],
+        rejected=[change.box for change in every(Reject)],
+        style=latest(Flag()).label,
+    )
+    return Corrections(latest(WordGap()).px, px_per_mm=latest(Scale()).px_per_mm, edits=edits)
 
 
 def marks(corrections: Sequence[Correction]) -> dict[str, tuple[int, Box]]:
     """Each marked letter's page and box."""
-    latest = {c.change.letter: (c.page, c.change.box) for c in corrections if isinstance(c.change, Mark)}
+    latest = {c.change.letter: (c.page, c.change.box) for c in in_force(corrections) if isinstance(c.change, Mark)}
     return {letter: (page, box) for letter, (page, box) in latest.items() if box}

@@ -2,18 +2,40 @@
 
 import json
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 
+import msgspec
+
+from appliance.analysis.results import StyleLabel
 from appliance.casework.store import Store
 
 SELECT = """
     SELECT d.id, d.name, sha256, state, error, c.name AS "case", superseded_by,
         (SELECT count(*) FROM pages WHERE document_id = d.id) AS pages,
         (SELECT group_concat(DISTINCT style) FROM pages WHERE document_id = d.id) AS styles,
-        (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at
-    FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE disposed_at IS NULL
+        (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at,
+        d.case_id, exhibit_id, e.label AS exhibit, writer_id, w.name AS writer
 """
-STILL_FAILED = "state = 'failed' AND superseded_by IS NULL AND dismissed_at IS NULL"
+FROM = """
+    FROM documents d LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
+    LEFT JOIN writers w ON w.id = writer_id WHERE disposed_at IS NULL
+"""
+CURRENT = "superseded_by IS NULL"
+STILL_FAILED = "state = 'failed' AND dismissed_at IS NULL"
+IN_THE_TRAY = "exhibit_id IS NULL AND dismissed_at IS NULL"
+ARRIVED = "EXISTS (SELECT 1 FROM arrivals WHERE document_id = d.id AND {})"
+SEARCHED = "printf('%s\n%s\n%s\n%s\n%s\n%s', d.name, c.name, label, description, w.name, sha256)"
+CONDITIONS = {
+    "text": f"instr(folded({SEARCHED}), folded(?))",
+    "case": "folded(c.name) = folded(?)",
+    "since": ARRIVED.format("date(arrived_at) >= ?"),
+    "until": ARRIVED.format("date(arrived_at) <= ?"),
+    "source": ARRIVED.format("source = ?"),
+    "style": "EXISTS (SELECT 1 FROM pages WHERE document_id = d.id AND style = ?)",
+    "failed": f"? AND {STILL_FAILED}",
+    "tray": f"? AND {IN_THE_TRAY}",
+}
 
 
 @dataclass(frozen=True)
@@ -28,32 +50,73 @@ class Document:
     superseded_by: int | None
     styles: tuple[str, ...]
     arrived_at: str
+    case_id: int | None
+    exhibit_id: int | None
+    exhibit: str | None
+    writer_id: int | None
+    writer: str | None
+
+    @property
+    def tag(self) -> str:
+        return tag_of(self.id, self.exhibit)
+
+
+def tag_of(document_id: int, exhibit: str | None) -> str:
+    """A short name for charts and tables."""
+    return f"{exhibit}, no. {document_id}" if exhibit else f"No. {document_id}"
+
+
+class Filter(msgspec.Struct, frozen=True):
+    """Dates are UTC. The tray holds whatever is in no exhibit."""
+
+    text: str = ""
+    case: str = ""
+    since: date | None = None
+    until: date | None = None
+    source: Literal["scanner", "folder", "upload"] | None = None
+    style: StyleLabel | None = None
+    failed: bool = False
+    tray: bool = False
+
+    def sql(self) -> tuple[str, list[object]]:
+        chosen = {name: value for name, value in msgspec.to_builtins(self).items() if value}
+        return " AND ".join([CURRENT, *(CONDITIONS[name] for name in chosen)]), list(chosen.values())
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Document]:
-    rows: list[dict[str, Any]] = [dict(row) for row in store.rows(f"{SELECT} {clause}", *values)]
+    rows: list[dict[str, Any]] = [dict(row) for row in store.rows(f"{SELECT} {FROM} {clause}", *values)]
     for row in rows:
         row["styles"] = tuple(sorted(row["styles"].split(","))) if row["styles"] else ()
     return [Document(**row) for row in rows]
 
 
 def every(store: Store, superseded: bool = True) -> list[Document]:
-    return _select(store, "AND (? OR superseded_by IS NULL) ORDER BY d.id", superseded)
+    return _select(store, f"AND (? OR {CURRENT}) ORDER BY d.id", superseded)
 
 
 def get(store: Store, document_id: int) -> Document | None:
     return next(iter(_select(store, "AND d.id = ?", document_id)), None)
 
 
-def latest(store: Store, count: int, skip: int = 0, only_failed: bool = False) -> list[Document]:
+def latest(store: Store, wanted: Filter, count: int, skip: int = 0) -> list[Document]:
     """By last arrival, so that a page which comes in again shows at the top."""
-    chosen = f"AND {STILL_FAILED}" if only_failed else "AND superseded_by IS NULL"
+    condition, values = wanted.sql()
     order = "ORDER BY (SELECT max(id) FROM arrivals WHERE document_id = d.id) DESC"
-    return _select(store, f"{chosen} {order} LIMIT ? OFFSET ?", count, skip)
+    chosen = f"SELECT d.id {FROM} AND {condition} {order} LIMIT ? OFFSET ?"
+    return _select(store, f"AND d.id IN ({chosen}) {order}", *values, count, skip)
 
 
-def count_failed(store: Store) -> int:
-    return int(store.value(f"SELECT count(*) FROM documents WHERE {STILL_FAILED}"))
+def count(store: Store, wanted: Filter) -> int:
+    condition, values = wanted.sql()
+    return int(store.value(f"SELECT count(*) {FROM} AND {condition}", *values))
+
+
+def of_case(store: Store, case_id: int) -> list[Document]:
+    return _select(store, f"AND d.case_id = ? AND {CURRENT} ORDER BY d.id", case_id)
+
+
+def of_exhibit(store: Store, exhibit_id: int) -> list[Document]:
+    return _select(store, f"AND exhibit_id = ? AND {CURRENT} ORDER BY d.id", exhibit_id)
 
 
 def of_scan(store: Store, request_id: int) -> list[Document]:

@@ -44,6 +44,10 @@ def picture_path(store: Store, sha256: str, page: int, kind: str) -> Path:
     return store.folder / "pages" / sha256[:2] / f"{sha256}-{page}-{kind}.png"
 
 
+def pen_path(store: Store, sha256: str, page: int) -> Path:
+    return picture_path(store, sha256, page, "pen").with_suffix(".json")
+
+
 def room_bytes(store: Store, reserves: float = 1) -> int:
     """What can still be stored. Results may use half of the reserve, so that the queue drains while intake waits."""
     total, _, free = shutil.disk_usage(store.folder)
@@ -74,6 +78,11 @@ def drafted(store: Store, chunks: Iterable[bytes]) -> Iterator[Draft]:
 def discard_drafts(store: Store) -> None:
     """Those that a killed process left. Call it only while nothing is writing."""
     shutil.rmtree(store.folder / "drafts", ignore_errors=True)
+
+
+def keep_original(store: Store, draft: Draft) -> None:
+    if not (path := original_path(store, draft.sha256)).exists():
+        draft.publish(path)
 
 
 def write_whole(store: Store, path: Path, data: bytes) -> None:

@@ -12,6 +12,8 @@ from drivers.folder import CHUNK_BYTES, Entry, Listing
 WHO = "folder"
 STILL_HELD = """SELECT 1 FROM inbox_files WHERE document_id = ? AND NOT gone
                 UNION SELECT 1 FROM arrivals WHERE document_id = ? AND source != 'folder'"""
+ASSIGNED_CASE = """SELECT c.name FROM inbox_files JOIN documents d ON d.id = document_id JOIN cases c ON c.id = case_id
+                   WHERE path = ? AND NOT gone"""
 # Those that had this name, and those whose file has gone and left its inode to this one.
 KIN = """
     WITH renamed AS (SELECT document_id FROM inbox_files WHERE gone AND inode = ?)
@@ -55,7 +57,8 @@ def forget_gone(store: Store) -> None:
 
 
 def receive(store: Store, path: str, entry: Entry, chunks: Iterable[bytes]) -> None:
-    name, case = as_text(path), _case_of(path)
+    # A file outside any case's folder stays in the case that someone has since put it in.
+    name, case = as_text(path), _case_of(path) or store.value(ASSIGNED_CASE, os.fsencode(path))
     kept = intake.keep(store, chunks, case)
     kin = store.rows(KIN, entry.inode, name)
     # A whole document that is moved out of one case's folder stays in that case.
@@ -109,5 +112,4 @@ def _remember(store: Store, path: str, signature: str, entry: Entry, document_id
     )
     for earlier in sorted({*outgrown, *(row[0] for row in replaced)} - {document_id}):
         if not store.value(STILL_HELD, earlier, earlier):
-            store.rows("UPDATE documents SET superseded_by = ? WHERE id = ?", document_id, earlier)
-            audit.record(store, WHO, "superseded", earlier, [("document", earlier)], by=document_id)
+            intake.supersede(store, earlier, document_id, WHO)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from appliance.casework import audit, jobs
 from appliance.casework.clock import now
-from appliance.casework.files import Draft, drafted, original_path
+from appliance.casework.files import Draft, drafted, keep_original
 from appliance.casework.store import Store
 
 IN_CASE = "FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE sha256 = ? AND c.name IS ?"
@@ -20,6 +20,7 @@ class Arrival:
     device: str | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     scan_request_id: int | None = None
+    who: str | None = None
 
 
 def case_name(text: str) -> str | None:
@@ -34,12 +35,16 @@ def receive(store: Store, data: bytes, arrival: Arrival, case: str | None = None
         return record(store, kept, arrival, case)
 
 
+def supersede(store: Store, earlier_id: int, later_id: int, who: str) -> None:
+    store.rows("UPDATE documents SET superseded_by = ? WHERE id = ?", later_id, earlier_id)
+    audit.record(store, who, "superseded", earlier_id, [("document", earlier_id)], by=later_id)
+
+
 def keep(store: Store, chunks: Iterable[bytes], case: str | None) -> Draft:
     """The bytes are on disk before any row speaks of them, and the database is not locked meanwhile."""
     with drafted(store, chunks) as draft:
-        disposed = store.value(f"SELECT disposed_at {IN_CASE}", draft.sha256, case)
-        if not disposed and not (path := original_path(store, draft.sha256)).exists():
-            draft.publish(path)
+        if not store.value(f"SELECT disposed_at {IN_CASE}", draft.sha256, case):
+            keep_original(store, draft)
     return draft
 
 
@@ -79,4 +84,6 @@ def _add_arrival(store: Store, document_id: int, arrival: Arrival, sha256: str |
         *(arrival.scan_request_id, now()),
     )
     rows: list[audit.Row] = [("document", document_id), ("arrival", arrival_id)]
-    audit.record(store, arrival.source, "arrived", document_id, rows, name=arrival.name, sha256=sha256, case=case)
+    audit.record(
+        store, arrival.who or arrival.source, "arrived", document_id, rows, name=arrival.name, sha256=sha256, case=case
+    )

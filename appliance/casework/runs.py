@@ -1,15 +1,13 @@
 """Analyses and comparisons, kept for good with what made them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import msgspec
 
 from appliance import __version__
-from appliance.analysis.calibration import Reporting
-from appliance.analysis.comparison import Pool, compare
 from appliance.analysis.results import Analysis, Comparison, Side
 from appliance.casework import audit
 from appliance.casework.clock import now
@@ -33,6 +31,7 @@ class ComparedPage:
     document_id: int
     number: int
     analysis: Analysis
+    correction_ids: list[int]
 
 
 def _add(store: Store, result: Result, document_id: int | None, page: int | None, corrections: Sequence[int]) -> int:
@@ -53,9 +52,9 @@ def _select(store: Store, result: type[Result], clause: str, *values: object) ->
 def record_analyses(store: Store, document_id: int, pages: Sequence[Analysis], correction_ids: Sequence[int]) -> None:
     with store.transaction():
         rows: list[audit.Row] = [("pages", document_id)]
-        for number, analysis in enumerate(pages, 1):
-            rows.append(("run", run_id := _add(store, analysis, document_id, number, correction_ids)))
-            store.rows("REPLACE INTO pages VALUES (?, ?, ?, ?)", document_id, number, run_id, analysis.style.label)
+        for number, page in enumerate(pages, 1):
+            rows.append(("run", run_id := _add(store, page, document_id, number, correction_ids)))
+            store.rows("REPLACE INTO pages VALUES (?, ?, ?, ?)", document_id, number, run_id, page.style.label)
         audit.record(store, "analysis", "analysed", document_id, rows, pages=len(pages), models=model_version())
 
 
@@ -80,23 +79,22 @@ def comparable_analyses(store: Store, document_id: int) -> list[Run[Analysis]]:
     return pages
 
 
-def record_comparison(
-    store: Store, questioned_id: int, known_ids: Iterable[int], reporting: Reporting, who: str
-) -> int:
-    if not (known := sorted(set(known_ids))) or questioned_id in known:
-        raise StoreError("Choose one questioned document, and one or more different known ones.")
-    a, b = (
-        comparable_analyses(store, questioned_id),
-        [run for each in known for run in comparable_analyses(store, each)],
-    )
-    b.sort(key=lambda run: run.id)  # the order in which `compared_pages` gives them back
-    comparison = compare(Pool([run.result for run in a]), Pool([run.result for run in b]), reporting)
-    with store.transaction():
-        run_id = _add(store, comparison, None, None, [])
-        for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
-            store.rows("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, side, run.id)
-        audit.record(store, who, "compared", questioned_id, [("run", run_id)], known=known)
+def add_comparison(store: Store, result: Comparison, a: Sequence[Run[Analysis]], b: Sequence[Run[Analysis]]) -> int:
+    run_id = _add(store, result, None, None, [])
+    for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
+        store.rows("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, side, run.id)
     return run_id
+
+
+def analyses_made(store: Store, document_id: int, page: int) -> list[tuple[int, str]]:
+    """Each one's id and time, the latest first."""
+    query = "SELECT id, made_at FROM runs WHERE document_id = ? AND page = ? ORDER BY id DESC"
+    return [(id_, made_at) for id_, made_at in store.rows(query, document_id, page)]
+
+
+def analysis(store: Store, document_id: int, page: int, run_id: int) -> Run[Analysis] | None:
+    clause = "WHERE document_id = ? AND page = ? AND id = ?"
+    return next(iter(_select(store, Analysis, clause, document_id, page, run_id)), None)
 
 
 def comparison(store: Store, run_id: int) -> Run[Comparison] | None:
@@ -105,14 +103,9 @@ def comparison(store: Store, run_id: int) -> Run[Comparison] | None:
 
 def compared_pages(store: Store, run_id: int, side: Side) -> list[ComparedPage]:
     """In the order that a `Place` counts them."""
-    query = """SELECT document_id, page, result FROM run_inputs JOIN runs ON id = input_run_id
+    query = """SELECT document_id, page, result, corrections FROM run_inputs JOIN runs ON id = input_run_id
                WHERE run_id = ? AND side = ? ORDER BY id"""
     rows = store.rows(query, run_id, side)
-    return [ComparedPage(id_, page, msgspec.json.decode(result, type=Analysis)) for id_, page, result in rows]
-
-
-def is_stale(store: Store, run_id: int) -> bool:
-    """Whether an input of the comparison has since been corrected or superseded."""
-    query = """SELECT 1 FROM run_inputs i JOIN runs r ON r.id = input_run_id JOIN documents d ON d.id = r.document_id
-               WHERE i.run_id = ? AND (superseded_by OR state != 'done' OR r.id NOT IN (SELECT run_id FROM pages))"""
-    return bool(store.value(query, run_id))
+    return [
+        ComparedPage(row[0], row[1], msgspec.json.decode(row[2], type=Analysis), json.loads(row[3])) for row in rows
+    ]

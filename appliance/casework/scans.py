@@ -8,8 +8,8 @@ from appliance.casework.clock import now
 from appliance.casework.store import Store, StoreError
 from drivers.scanner_options import Source
 
-SELECT = """SELECT id, state, error, source, case_name, (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id)
-            FROM scan_requests r"""
+SELECT = """SELECT id, state, error, source, case_name, exhibit_id, replaces, who,
+            (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id) FROM scan_requests r"""
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class ScanRequest:
     error: str | None
     source: Source | None
     case: str | None
+    exhibit_id: int | None
+    replaces: int | None
+    who: str
     pages: int
 
     @property
@@ -26,16 +29,23 @@ class ScanRequest:
         return self.state in ("waiting", "scanning")
 
 
-def request(store: Store, who: str, source: Source | None = None, case: str | None = None) -> int:
+def request(
+    store: Store,
+    who: str,
+    source: Source | None = None,
+    case: str | None = None,
+    exhibit_id: int | None = None,
+    replaces: int | None = None,
+) -> int:
     """A second press of the button joins the scan in progress."""
     with store.transaction():
         if (last := latest(store)) and last.open:
-            if (last.source, last.case) != (source, case):
+            if (last.source, last.case, last.exhibit_id, last.replaces) != (source, case, exhibit_id, replaces):
                 raise StoreError("Another scan is in progress. Wait for it to finish.")
             return last.id
-        insert = "INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?, ?, ?, ?) RETURNING id"
-        request_id = int(store.value(insert, now(), source, case, who))
-        audit.record(store, who, "asked for a scan", scan=request_id, source=source, case=case)
+        insert = "INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?, ?, ?, ?, ?, ?) RETURNING id"
+        request_id = int(store.value(insert, now(), source, case, who, exhibit_id, replaces))
+        audit.record(store, who, "asked for a scan", case_id=_case_id(store, case), scan=request_id, source=source)
     return request_id
 
 
@@ -64,4 +74,10 @@ def close(store: Store, error: str | None = None) -> None:
     with store.transaction():
         ended = "UPDATE scan_requests SET state = ?, error = ? WHERE id = ?"
         store.rows(ended, "failed" if error else "done", error, last.id)
-        audit.record(store, "scanner", "ended a scan", scan=last.id, pages=last.pages, error=error)
+        outcome = {"scan": last.id, "pages": last.pages, "error": error}
+        audit.record(store, "scanner", "ended a scan", None, (), _case_id(store, last.case), **outcome)
+
+
+def _case_id(store: Store, name: str | None) -> int | None:
+    case_id: int | None = store.value("SELECT id FROM cases WHERE name = ?", name)
+    return case_id

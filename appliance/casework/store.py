@@ -51,6 +51,8 @@ class Store:
         self.folder = folder
         self._connection = sqlite3.connect(folder / DATABASE, timeout=30, isolation_level=None)
         self._connection.row_factory = sqlite3.Row
+        # SQLite itself folds the case of ASCII letters alone.
+        self._connection.create_function("folded", 1, lambda text: text and text.casefold(), deterministic=True)
         try:
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
             if 0 < self.value("PRAGMA user_version") < FORMAT_VERSION:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -11,6 +11,8 @@ from appliance.casework.files import open_original
 from appliance.casework.store import Store, StoreError
 
 Fault: TypeAlias = dict[str, str]
+
+KEPT = "SELECT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL UNION SELECT sha256 FROM reports"
 
 
 def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
@@ -21,8 +23,9 @@ def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
             yield from ({"fault": f"The database is damaged: {finding}"} for finding in findings)
             seals: dict[str, str] = {}
             yield from _log_faults(store, set(heads), seals)
-            yield from _row_faults(store, seals)
-            kept = store.rows("SELECT DISTINCT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL")
+            rows = ((f"{kind} {row[0]}", row) for kind, query in audit.SEALED.items() for row in store.stream(query))
+            yield from seal_faults(rows, seals)
+            kept = store.rows(KEPT)
     except sqlite3.DatabaseError as error:
         yield {"fault": f"The database is damaged: {error}"}
         return
@@ -48,15 +51,18 @@ def _log_faults(store: Store, unseen_heads: set[str], seals: dict[str, str]) -> 
         with suppress(ValueError, TypeError, AttributeError):  # an edited entry, which is reported above
             seals.update(json.loads(entry.details).get("seals", {}))
         last_id, last_hash = entry.id, entry.hash
+    yield from head_faults(unseen_heads)
+
+
+def head_faults(unseen_heads: set[str]) -> Iterator[Fault]:
     for head in sorted(unseen_heads):
         yield {"head": head, "fault": "The audit log does not lead to this hash: it was shortened or rewritten."}
 
 
-def _row_faults(store: Store, seals: dict[str, str]) -> Iterator[Fault]:
-    for kind, query in audit.SEALED.items():
-        for row in store.stream(query):
-            if (seal := seals.pop(name := f"{kind} {row[0]}", None)) is None:
-                yield {"record": name, "fault": "It is not in the audit log: it was added, or the log was shortened."}
-            elif seal != audit.digest_of(row):
-                yield {"record": name, "fault": "It has changed since the audit log recorded it."}
+def seal_faults(rows: Iterable[tuple[str, Iterable[object]]], seals: dict[str, str]) -> Iterator[Fault]:
+    for name, values in rows:
+        if (seal := seals.pop(name, None)) is None:
+            yield {"record": name, "fault": "It is not in the audit log: it was added, or the log was shortened."}
+        elif seal != audit.digest_of(values):
+            yield {"record": name, "fault": "It has changed since the audit log recorded it."}
     yield from ({"record": name, "fault": "It is in the audit log, but has been removed."} for name in seals)

@@ -6,7 +6,7 @@ import click
 
 from appliance import __version__
 from appliance.analysis.results import AnalysisError
-from appliance.cli import appliance_commands, file_commands, store_commands, validation_commands
+from appliance.cli import appliance_commands, file_commands, store_commands, user_commands, validation_commands
 from drivers.errors import RefusalError
 
 
@@ -25,6 +25,7 @@ class _Inkstand(click.Group):
         *(appliance_commands.serve, appliance_commands.demo, appliance_commands.scan),
         *(store_commands.list_documents, store_commands.search, store_commands.log, store_commands.verify),
         *(validation_commands.evaluate, validation_commands.calibrate),
+        user_commands.user,
     ],
 )
 @click.version_option(__version__, prog_name="Inkstand")

@@ -13,8 +13,9 @@ from appliance.cli.output import document_text, emit
 from drivers.scanner_options import Source
 
 
-def _announce(address: str) -> None:
-    click.echo(f"Inkstand is at {address} (Ctrl-C stops it)")
+def _announce(address: str, set_up_link: str | None) -> None:
+    first = f"\nMake the first account, within a day, at {set_up_link}" if set_up_link else ""
+    click.echo(f"Inkstand is at {address} (Ctrl-C stops it){first}")
 
 
 @click.command()
@@ -36,12 +37,16 @@ def demo(port: int | None) -> None:
     """Run the appliance on a throwaway store with synthetic samples."""
     from appliance.daemon import service
     from appliance.daemon.settings import load_settings
-    from appliance.demo import lay_out_demo
+    from appliance.demo.throwaway import lay_out_demo
 
     os.environ.pop("SANE_CONFIG_DIR", None)  # the demo must not reach a real scanner
     with tempfile.TemporaryDirectory(prefix="inkstand-demo-") as folder:
         click.echo("The samples are synthetic and show nothing about accuracy. The store is deleted on exit.")
-        service.serve(load_settings(lay_out_demo(Path(folder)), port=port or 0), _announce)
+        settings, secret = lay_out_demo(Path(folder))
+        service.serve(
+            load_settings(settings, port=port or 0),
+            lambda address, _: _announce(f"{address}welcome/{secret}", None),
+        )
 
 
 @click.command()
@@ -57,7 +62,7 @@ def scan(source: Source | None, case: str, config: Path | None, data: Path | Non
     from appliance.daemon import service
     from appliance.daemon.settings import load_settings
 
-    scanned, error = service.scan(load_settings(config, data), "the command line", source, case_name(as_text(case)))
+    scanned, error = service.scan(load_settings(config, data), options.WHO, source, case_name(as_text(case)))
     for document in scanned:
         emit(as_json, document_text(document), document)
     if error and as_json:

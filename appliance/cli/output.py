@@ -117,7 +117,9 @@ def _places(title: str, places: Sequence[Place]) -> Iterator[str]:
 
 
 def lead_text(lead: "Lead") -> list[str]:
-    return [f"{lead.id:>5}  score {lead.score:5.2f}  {lead.name}, page {lead.page}"]
+    return [
+        f"{lead.id:>5}  score {lead.score:5.2f}  {lead.name}, page {lead.page}{f' ({lead.writer})' * bool(lead.writer)}"
+    ]
 
 
 def evaluation_text(result: "Evaluation", folder: Path) -> Iterator[str]:

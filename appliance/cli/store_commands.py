@@ -67,12 +67,15 @@ def log(document: int | None, config: Path | None, data: Path | None, as_json: b
 
 
 @click.command()
+@click.argument("disclosure", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--head", "heads", multiple=True, metavar="HASH", help="A head hash noted earlier. Repeatable.")
 @options.config
 @options.data
 @options.as_json
-def verify(heads: tuple[str, ...], config: Path | None, data: Path | None, as_json: bool) -> None:
-    """Check the database, the audit log, and each original against its SHA-256."""
+def verify(
+    disclosure: Path | None, heads: tuple[str, ...], config: Path | None, data: Path | None, as_json: bool
+) -> None:
+    """Check the store, or a disclosure ZIP: the audit log, the records and each original."""
     from appliance.casework import audit
     from appliance.casework.store import Store
     from appliance.casework.verifying import faults
@@ -81,10 +84,16 @@ def verify(heads: tuple[str, ...], config: Path | None, data: Path | None, as_js
     heads = tuple("".join(head.lower().split()) for head in heads)
     if not all(re.fullmatch("[0-9a-f]{64}", head) for head in heads):
         raise click.BadParameter("must be 64 hexadecimal digits.", param_hint="--head")
-    with Store(load_settings(config, data).data_folder) as store:
-        for fault in (found := list(faults(store, heads))):
-            emit(as_json, [": ".join(fault.values())], fault)
-        if not found and not as_json:
-            count, head = audit.head(store)
-            click.echo(f"The database, the audit log and every original are intact.\nHead, at entry {count}: {head}")
+    if disclosure:
+        from appliance.reporting.disclosure_check import check_disclosure
+
+        found, (count, head) = check_disclosure(disclosure, heads)
+    else:
+        with Store(load_settings(config, data).data_folder) as store:
+            found = list(faults(store, heads))
+            count, head = (0, "") if found else audit.head(store)
+    for fault in found:
+        emit(as_json, [": ".join(fault.values())], fault)
+    if not found and not as_json:
+        click.echo(f"The audit log, the records and every original are intact.\nHead, at entry {count}: {head}")
     sys.exit(bool(found))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from appliance.casework import intake, scans, status
+from appliance.casework import intake, placing, scans, status
 from appliance.casework.files import require_room
 from appliance.casework.store import STORAGE_ERRORS, Store, StoreError
 from appliance.daemon.deadline import deadline
@@ -78,7 +78,8 @@ def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest) -
             for number, scan in enumerate(pages, 1):
                 name = f"scan-{started}-{scan.place}.png"
                 arrival = intake.Arrival("scanner", name, str(scanner.device), scan.settings, request.id)
-                intake.receive(store, scan.png, arrival, request.case)
+                replaces = request.replaces if number == 1 else None
+                placing.receive(store, [scan.png], arrival, request.case, request.exhibit_id, request.who, replaces)
                 status.report(store, "scanner", "busy", f"Scanning: {number} stored")
                 require_room(store, 1, reserves=0.5)  # before the next sheet is fed
                 renew()

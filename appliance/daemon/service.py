@@ -7,19 +7,26 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from appliance.casework import documents, jobs, scans, status
+from appliance.casework import accounts, credentials, documents, jobs, scans, status
 from appliance.casework.store import Store, create_store
 from appliance.daemon import supervisor
 from appliance.daemon.settings import Settings, SettingsError
 from drivers.scanner_options import Source
 
-# There is no sign-in, so there is no setting for any other address.
+# Passwords must not cross a network in the clear, so there is no setting for any other address.
 LOOPBACK = "127.0.0.1"
 TEND_EVERY_S = 0.1
 
 
-def serve(settings: Settings, announce: Callable[[str], None]) -> None:
-    """Runs until interrupted or terminated. `announce` gets the page's address once every part has started."""
+def welcome_link(port: int, secret: str) -> str:
+    return f"http://{LOOPBACK}:{port or 'PORT'}/welcome/{secret}"
+
+
+def serve(settings: Settings, announce: Callable[[str, str | None], None]) -> None:
+    """Runs until interrupted or terminated.
+
+    Once every part has started, `announce` gets the page's address, and the set-up link if there is no administrator.
+    """
     data, inbox = settings.data_folder, settings.inbox_folder
     if data.is_relative_to(inbox):
         raise SettingsError(f"The data folder {data} must not be in the inbox {inbox}.")
@@ -45,7 +52,9 @@ def serve(settings: Settings, announce: Callable[[str], None]) -> None:
         while not stops:
             running.tend()
             if not announced and all(part.state != "starting" for part in status.read(running.store).values()):
-                announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
+                port, set_up = listener.getsockname()[1], accounts.has_administrator(running.store)
+                link = None if set_up else welcome_link(port, credentials.grant(running.store, "set-up", None))
+                announce(f"http://{LOOPBACK}:{port}/", link)
                 announced = True
             time.sleep(TEND_EVERY_S)
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from appliance.casework.calibrations import EvidenceSettings
+from appliance.casework.lab import LabSettings
 from drivers.errors import RefusalError
 from drivers.sane_config import USB_BACKENDS
 from drivers.scanner_options import Source
@@ -59,6 +60,7 @@ class Settings(Section, frozen=True):
     scanner: ScannerSettings = ScannerSettings()
     analysis: AnalysisSettings = AnalysisSettings()
     evidence: EvidenceSettings = msgspec.field(default_factory=EvidenceSettings)
+    lab: LabSettings = LabSettings()
     web: WebSettings = WebSettings()
 
     @property

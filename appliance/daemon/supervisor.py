@@ -71,7 +71,8 @@ def inbox_child(settings: Settings) -> Child:
 
 
 def web_child(settings: Settings, listener: socket.socket) -> Child:
-    return Child("web", "appliance.web.server:serve_pages", (settings.data_folder, settings.evidence, listener))
+    arguments = settings.data_folder, settings.evidence, settings.lab, listener
+    return Child("web", "appliance.web.server:serve_pages", arguments)
 
 
 def start_logging(level: int) -> None:

@@ -3,12 +3,14 @@
 import resource
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import cv2
 
 from appliance.analysis.network import line_network, style_network, writer_network
-from appliance.analysis.pipeline import Corrections, analyse
+from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import AnalysisError
 from appliance.analysis.templates import cut_template
 from appliance.analysis.wording import on_page
@@ -61,11 +63,15 @@ def analyse_document(store: Store, document_id: int, page_done: Callable[[], Non
         with open_original(store, sha256) as file:
             last_marked = max((on for on, _ in marks.values()), default=0)
             for number, page in enumerate(islice(read_pages(file), last_marked), 1):
-                templates += [cut_template(page, box, letter) for letter, (on, box) in marks.items() if on == number]
+                edits = corrections.for_page(history, number).edits
+                for letter, box in ((letter, box) for letter, (on, box) in marks.items() if on == number):
+                    with suppress(AnalysisError):  # its ink has since been excluded
+                        templates.append(cut_template(page, box, letter, edits))
                 page_done()
             for number, page in enumerate(read_pages(file), 1):
-                gap_px, scale = corrections.word_gap_px(history, number), corrections.px_per_mm(history, number)
-                analyses.append(analyse(page, Corrections(gap_px, tuple(templates), px_per_mm=scale)))
+                analyses.append(
+                    analyse(page, replace(corrections.for_page(history, number), templates=tuple(templates)))
+                )
                 save_pictures(store, sha256, number, page)
                 page_done()
     except (RefusalError, AnalysisError) as error:

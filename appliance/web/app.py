@@ -1,67 +1,90 @@
-"""Builds the Flask application, and guards it while it has no sign-in."""
+"""Builds the Flask application."""
 
+import secrets
 from pathlib import Path
 
-from flask import Flask, Response, abort, render_template, request
-from werkzeug.exceptions import HTTPException
+from flask import Flask, Response, request
 
 from appliance import __version__
-from appliance.analysis.results import AnalysisError
-from appliance.analysis.wording import measure_title, ratio_text, remarks
+from appliance.analysis.quality import quality_problems
+from appliance.analysis.wording import RATIO_MEANS, measure_title, ratio_text, remarks, time_text
 from appliance.casework.calibrations import EvidenceSettings
-from appliance.web import comparing, document, overview
-from appliance.web.context import close_store
-from drivers.errors import RefusalError
+from appliance.casework.files import drafted
+from appliance.casework.lab import LabSettings
+from appliance.casework.store import Store
+from appliance.reporting.examination import px_per_unit, written_area
+from appliance.web import (
+    access,
+    api,
+    box,
+    case,
+    comparing,
+    correcting,
+    document,
+    errors,
+    outputs,
+    overview,
+    people,
+    signing_in,
+)
+from appliance.web.context import close_store, is_scripted
 
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+MOST_FORM_BYTES = 300_000
 
 
-def create_app(data_folder: Path, evidence: EvidenceSettings) -> Flask:
+def create_app(data_folder: Path, evidence: EvidenceSettings | None = None, lab: LabSettings | None = None) -> Flask:
     app = Flask(__name__)
-    # Trusting only these names stops another site from reading the page by pointing its own name at loopback.
-    app.config.update(DATA_FOLDER=data_folder, TRUSTED_HOSTS=["localhost", "127.0.0.1"], MAX_CONTENT_LENGTH=64 * 1024)
-    app.config["EVIDENCE"] = evidence
-    app.jinja_env.globals["version"] = __version__
+    app.config.update(
+        DATA_FOLDER=data_folder,
+        EVIDENCE=evidence or EvidenceSettings(),
+        LAB=lab or LabSettings(),
+        # Trusting only these names stops another site from reading the page by pointing its own name at loopback.
+        TRUSTED_HOSTS=["localhost", "127.0.0.1"],
+        MAX_CONTENT_LENGTH=MOST_FORM_BYTES,
+        SECRET_KEY=_secret_key(data_folder),
+        SESSION_COOKIE_NAME="inkstand",
+        SESSION_COOKIE_SAMESITE="Lax",
+    )
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(version=__version__, ratio_means=RATIO_MEANS)
     app.jinja_env.filters.update(
         measure_title=measure_title,
+        problems=quality_problems,
+        px_per=px_per_unit,
         ratio=ratio_text,
         remarks=remarks,
-        utc=lambda time: f"{time[:10]} {time[11:19]} UTC",
+        utc=time_text,
+        written_area=written_area,
     )
-    app.before_request(_refuse_other_sites)
-    app.after_request(_with_headers)
+    access.install(app)
+    errors.install(app)
+    app.after_request(_finished)
     app.teardown_appcontext(close_store)
-    app.register_error_handler(HTTPException, _http_error)
-    for refusal in (RefusalError, AnalysisError):
-        app.register_error_handler(refusal, lambda error: _error_page(str(error), 400))
-    app.register_error_handler(OverflowError, lambda _: _error_page("There is nothing with that number.", 404))
-    for views in (overview, document, comparing):
+    for views in (signing_in, people, overview, box, case, document, correcting, comparing, outputs, api):
         app.register_blueprint(views.blueprint)
+    signing_in.throttle(app)
     return app
 
 
-def _refuse_other_sites() -> None:
-    """Browsers name the origin of every POST, so a form on another site cannot scan or correct."""
-    if request.method == "POST" and request.origin not in (None, request.host_url.rstrip("/")):
-        abort(403, "This request came from another site.")
+def _secret_key(data_folder: Path) -> bytes:
+    """Kept, so that a restart signs nobody out."""
+    if not (path := data_folder / "cookie.key").exists():
+        with Store(data_folder) as store, drafted(store, [secrets.token_bytes(32)]) as draft:
+            draft.publish(path)
+    return path.read_bytes()
 
 
-def _with_headers(response: Response) -> Response:
+def _finished(response: Response) -> Response:
     response.headers.update(HEADERS)
-    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["Cache-Control"] = "private, no-cache" if response.get_etag()[0] else "no-store"
+    if is_scripted() and request.method == "POST" and response.status_code == 303:
+        response.status_code = 204  # a script cannot see a redirect, and decides itself whether to leave the page
     return response
-
-
-def _http_error(error: HTTPException) -> tuple[str, int] | HTTPException:
-    if request.url_rule is None and error.code == 400:  # an untrusted host: no address of ours can be built
-        return error
-    return _error_page(error.description or error.name, error.code or 500)
-
-
-def _error_page(message: str, code: int) -> tuple[str, int]:
-    return render_template("error.html", message=message), code

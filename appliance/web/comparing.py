@@ -1,55 +1,98 @@
-"""Choosing questioned and known documents, their comparison, and the search for a hand."""
+"""A comparison with its notes and review, the choice of any documents for one, and the search for a hand."""
 
-from functools import reduce
+from typing import Literal
 
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+import msgspec
+from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from appliance.analysis.results import Analysis, Box, Side
-from appliance.casework import documents, runs
+from appliance.casework import documents, notes, pairings, runs
 from appliance.casework.search import leads_for
-from appliance.web.context import WHO, document_or_404, store
+from appliance.reporting.examination import SIDES, Examination
+from appliance.reporting.letter_chart import letter_chart
+from appliance.reporting.plots import distributions, score_plot
+from appliance.web.access import allow
+from appliance.web.context import (
+    comparer,
+    converted,
+    document_or_404,
+    go,
+    hidden_among,
+    lab,
+    pairing_or_404,
+    store,
+    user,
+)
 
-SIDES: tuple[Side, ...] = "a", "b"
-LEADS = 10
+LEADS, MOST_CHOICES = 10, 200
+OWN_CASE_LEFT_OUT = "This case's own documents are left out, since the lab has you write notes before you see results."
 
 blueprint = Blueprint("comparing", __name__)
 
 
-@blueprint.app_template_filter()
-def written_area(analysis: Analysis) -> Box:
-    """With a little room around it. A blank page is shown whole."""
-    sheet = Box(0, 0, analysis.width_px, analysis.height_px)
-    x, y, w, h = reduce(Box.union, [line.box for line in analysis.lines] or [sheet])
-    room = w // 40
-    return Box(x - room, y - room, w + 2 * room, h + 2 * room)
+class _Finding(msgspec.Struct):
+    kind: Literal["observation", "opinion", "agrees", "disagrees"]
+    text: str = ""
+    opinion: int | None = None
 
 
-@blueprint.get("/comparisons")
-def choose() -> str:
-    analysed = [document for document in reversed(documents.every(store())) if document.state == "done"]
-    return render_template("choose.html", documents=analysed, chosen=request.args.get("a", type=int))
+@blueprint.get("/documents/<int:document_id>/compare")
+@allow("examiner")
+def choose(document_id: int) -> str:
+    document = document_or_404(document_id)
+    beside = documents.latest(store(), documents.Filter(case=document.case or ""), MOST_CHOICES)
+    others = [other for other in beside if other.state == "done" and other.id != document_id]
+    return render_template("choose.html", document=document, others=others)
 
 
 @blueprint.post("/comparisons")
+@allow("examiner")
 def compare() -> Response:
-    questioned, known = request.form.get("a", 0, int), request.form.getlist("b", int)
-    run_id = runs.record_comparison(store(), questioned, known, current_app.config["EVIDENCE"].reporting(), WHO)
-    return redirect(url_for(".view", run_id=run_id), 303)
+    return go(".view", run_id=comparer().documents(request.form.get("a", 0, int), request.form.getlist("b", int)))
+
+
+@blueprint.post("/comparisons/<int:run_id>/again")
+@allow("examiner")
+def again(run_id: int) -> Response:
+    return go(".view", run_id=comparer().again(pairing_or_404(run_id)))
 
 
 @blueprint.get("/comparisons/<int:run_id>")
+@allow("examiner")
 def view(run_id: int) -> str:
-    run = runs.comparison(store(), run_id) or abort(404, "There is no such comparison.")
-    pages = {side: runs.compared_pages(store(), run_id, side) for side in SIDES}
-    compared = {each: document_or_404(each) for each in {page.document_id for page in pages["a"] + pages["b"]}}
-    stale = runs.is_stale(store(), run_id)
-    return render_template("comparison.html", run=run, pages=pages, documents=compared, stale=stale)
+    examination = Examination.of(store(), pairing := pairing_or_404(run_id))
+    result = None if hidden_among([pairing]) else examination.run.result
+    plot = score_plot(result.evidence.reference_scores, result.score or 0) if result and result.evidence else None
+    return render_template(
+        "comparison.html",
+        examination=examination,
+        case=examination.sheets["a"][0].document.case,
+        result=result,
+        sides=SIDES,
+        plot=plot,
+        distributions=distributions(examination) if result else {},
+        letters=letter_chart(examination),
+        standing=notes.standing_opinions(examination.notes),
+        run_ids=pairings.runs_of(store(), pairing.subject),
+        traced=request.args.get("measure"),
+    )
+
+
+@blueprint.post("/comparisons/<int:run_id>/notes")
+@allow("examiner")
+def add_note(run_id: int) -> Response:
+    given = converted(request.form, _Finding)
+    notes.add_finding(store(), pairing_or_404(run_id), given.kind, user().name, given.text, given.opinion)
+    return go(".view", run_id=run_id)
 
 
 @blueprint.get("/documents/<int:document_id>/leads")
+@allow("examiner")
 def leads(document_id: int) -> str:
     document = document_or_404(document_id)
     pages = [run.result for run in runs.comparable_analyses(store(), document_id)]
-    found, notes = leads_for(store(), pages, LEADS, but_document=document_id)
-    return render_template("leads.html", document=document, leads=found, notes=notes)
+    own_case = documents.of_case(store(), document.case_id) if document.case_id and lab().notes_before_results else []
+    found, said = leads_for(store(), pages, LEADS, but={document_id, *(each.id for each in own_case)})
+    return render_template(
+        "leads.html", document=document, leads=found, notes=said + [OWN_CASE_LEFT_OUT] * bool(own_case)
+    )

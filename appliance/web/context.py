@@ -1,11 +1,24 @@
 """What every view needs."""
 
-from flask import abort, current_app, g
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+from urllib.parse import urlencode
 
-from appliance.casework import documents
+import msgspec
+from flask import abort, current_app, g, redirect, request, url_for
+from flask_login import current_user
+from werkzeug import Response
+
+from appliance.casework import cases, documents, notes, pairings
+from appliance.casework.accounts import Account
+from appliance.casework.comparing import Comparer
+from appliance.casework.lab import LabSettings
 from appliance.casework.store import Store
 
-WHO = "a user at this box"
+Item = TypeVar("Item")
+PER_PAGE = 48
+HIDDEN = "This lab hides the machine's results until you have saved your own notes on each comparison."
 
 
 def store() -> Store:
@@ -21,5 +34,77 @@ def close_store(_: BaseException | None) -> None:
         opened.close()
 
 
+def user() -> Account:
+    account: Account = current_user.account
+    return account
+
+
+def lab() -> LabSettings:
+    settings: LabSettings = current_app.config["LAB"]
+    return settings
+
+
+def comparer() -> Comparer:
+    return Comparer(store(), current_app.config["EVIDENCE"].reporting(), user().name)
+
+
+def hidden_among(made: Sequence[pairings.Pairing]) -> set[int]:
+    """The runs whose results this examiner may not see yet."""
+    if not lab().notes_before_results:
+        return set()
+    opened = notes.opened_to(store(), user().name)
+    return {pairing.run_id for pairing in made if pairing.subject not in opened}
+
+
+def is_scripted() -> bool:
+    return "X-Inkstand" in request.headers
+
+
+def is_polling() -> bool:
+    """Whether the page asked by itself, with nobody at the keyboard."""
+    return request.headers.get("X-Inkstand") == "poll"
+
+
+def go(endpoint: str, **values: object) -> Response:
+    return redirect(url_for(endpoint, **values), 303)  # type: ignore[arg-type]
+
+
+def converted(values: Mapping[str, object], kind: type[Item]) -> Item:
+    """An empty field counts as left out."""
+    try:
+        return msgspec.convert({name: value for name, value in values.items() if value != ""}, kind, strict=False)
+    except msgspec.ValidationError as error:
+        abort(400, f"A value cannot be used: {str(error).replace('`$.', '`')}.")
+
+
 def document_or_404(document_id: int) -> documents.Document:
     return documents.get(store(), document_id) or abort(404, "There is no such document.")
+
+
+def case_or_404(case_id: int) -> cases.Case:
+    return cases.get(store(), case_id) or abort(404, "There is no such case.")
+
+
+def exhibit_or_404(exhibit_id: int) -> cases.Exhibit:
+    return cases.exhibit(store(), exhibit_id) or abort(404, "There is no such exhibit.")
+
+
+def pairing_or_404(run_id: int) -> pairings.Pairing:
+    return pairings.get(store(), run_id) or abort(404, "There is no such comparison.")
+
+
+@dataclass(frozen=True)
+class Paged(Generic[Item]):
+    items: Sequence[Item]
+    number: int
+    more: bool
+
+    @classmethod
+    def of(cls, fetch: Callable[[int, int], Sequence[Item]]) -> "Paged[Item]":
+        """`fetch` takes how many to give, and how many to skip."""
+        number = max(1, request.args.get("page", 1, int))
+        found = fetch(PER_PAGE + 1, (number - 1) * PER_PAGE)
+        return cls(found[:PER_PAGE], number, len(found) > PER_PAGE)
+
+    def link(self, step: int) -> str:
+        return f"?{urlencode({**request.args, 'page': self.number + step})}"

@@ -1,23 +1,23 @@
-"""The status view, and the list of all documents."""
+"""The status view, the search of all documents, and the health check."""
 
-from typing import get_args
+from functools import partial
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from werkzeug import Response
 
 from appliance.casework import audit, documents, jobs, scans, status
+from appliance.casework.documents import Filter
 from appliance.casework.files import room_bytes
-from appliance.casework.intake import case_name
-from appliance.web.context import WHO, store
-from drivers.scanner_options import Source
+from appliance.web.access import allow
+from appliance.web.context import Paged, converted, document_or_404, go, store, user
 
 LATEST = 12
-PER_PAGE = 48
 
 blueprint = Blueprint("overview", __name__)
 
 
 @blueprint.get("/")
+@allow("technician")
 def home() -> str:
     waiting, running = jobs.counts(store())
     return render_template(
@@ -26,37 +26,32 @@ def home() -> str:
         scan=scans.latest(store()),
         waiting=waiting,
         running=running,
-        failed=documents.count_failed(store()),
-        failures=documents.latest(store(), LATEST, only_failed=True),
-        documents=documents.latest(store(), LATEST),
+        failed=documents.count(store(), Filter(failed=True)),
+        failures=documents.latest(store(), Filter(failed=True), LATEST),
+        documents=documents.latest(store(), Filter(), LATEST),
         disk_is_full=room_bytes(store()) <= 0,
         head=audit.head(store()),
     )
 
 
 @blueprint.get("/documents")
+@allow("technician")
 def listing() -> str:
-    page, only_failed = max(1, request.args.get("page", 1, int)), "failed" in request.args
-    found = documents.latest(store(), PER_PAGE + 1, (page - 1) * PER_PAGE, only_failed)
-    return render_template(
-        "documents.html", documents=found[:PER_PAGE], page=page, more=len(found) > PER_PAGE, only_failed=only_failed
-    )
+    wanted = converted({name: value.strip() for name, value in request.args.items()}, Filter)
+    return render_template("documents.html", paged=Paged.of(partial(documents.latest, store(), wanted)), wanted=wanted)
 
 
-@blueprint.post("/scan")
-def scan() -> Response:
-    sources: dict[str, Source | None] = {"": None} | {source: source for source in get_args(Source)}
-    if (source := request.form.get("source", "")) not in sources:
-        abort(400, "Choose the flatbed, the feeder or both sides.")
-    scans.request(store(), WHO, sources[source], case_name(request.form.get("case", "")))
-    return redirect(url_for(".home"), 303)
+@blueprint.post("/documents/<int:document_id>/<any(retry, dismiss):action>")
+@allow("technician")
+def settle_failure(document_id: int, action: str) -> Response:
+    (jobs.retry if action == "retry" else jobs.dismiss)(store(), document_or_404(document_id).id, user().name)
+    return go(".home")
 
 
 @blueprint.get("/healthz")
+@allow("anyone")
 def health() -> tuple[dict[str, str], int]:
     """Ready once every part has started, with or without a scanner."""
     states: dict[str, str] = {part: said.state for part, said in status.read(store()).items()}
-    return states, 503 if "starting" in states.values() or "fault" in (
-        states["inbox"],
-        states["analysis"],
-    ) or room_bytes(store()) <= 0 else 200
+    faulty = "fault" in (states["inbox"], states["analysis"]) or room_bytes(store()) <= 0
+    return states, 503 if faulty or "starting" in states.values() else 200

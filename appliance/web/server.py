@@ -1,18 +1,21 @@
 """Serves the page with gunicorn."""
 
 import socket
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from appliance.casework.calibrations import EvidenceSettings
+from appliance.casework.lab import LabSettings
 from appliance.web.app import create_app
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, data_folder: Path, evidence: EvidenceSettings, descriptor: int) -> None:
-        self._data_folder, self._evidence, self._descriptor = data_folder, evidence, descriptor
+    def __init__(self, build: Callable[[], Flask], descriptor: int) -> None:
+        self._build, self._descriptor = build, descriptor
         super().__init__()
 
     def load_config(self) -> None:
@@ -28,9 +31,9 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
-        return create_app(self._data_folder, self._evidence)
+        return self._build()
 
 
-def serve_pages(data_folder: Path, evidence: EvidenceSettings, listener: socket.socket) -> None:
+def serve_pages(data_folder: Path, evidence: EvidenceSettings, lab: LabSettings, listener: socket.socket) -> None:
     """The supervisor holds the socket, so browsers wait through a restart and are not turned away."""
-    _Gunicorn(data_folder, evidence, listener.detach()).run()
+    _Gunicorn(partial(create_app, data_folder, evidence, lab), listener.detach()).run()

@@ -1,7 +1,9 @@
 import pytest
 
 from appliance.analysis.calibration import Reporting
-from appliance.casework import audit, corrections, files, intake, runs
+from appliance.casework import audit, corrections, files, intake
+from appliance.casework.changes import WordGap
+from appliance.casework.comparing import Comparer
 from appliance.casework.verifying import faults
 from appliance.daemon.worker import analyse_document
 from tests.support import inkstand, json_lines, synthetic_png
@@ -11,9 +13,9 @@ from tests.support import inkstand, json_lines, synthetic_png
 def worked(store):
     for hand in ("upright-print", "small-print"):
         analyse_document(store, intake.receive(store, synthetic_png(hand), intake.Arrival("folder", hand), "Case"))
-    corrections.add(store, 1, 1, "examiner", corrections.WordGap(30))
+    corrections.add(store, 1, 1, "examiner", WordGap(30))
     analyse_document(store, 1)
-    runs.record_comparison(store, 1, [2], Reporting(), "examiner")
+    Comparer(store, Reporting(), "examiner").documents(1, [2])
     return store
 
 

@@ -6,14 +6,16 @@ from pathlib import Path
 import pytest
 
 from appliance.analysis.calibration import Reporting
-from appliance.casework import corrections, documents, files, intake, jobs, runs, scans
-from appliance.casework.calibrations import EvidenceSettings
+from appliance.casework import corrections, documents, files, intake, jobs, pairings, runs, scans
+from appliance.casework.changes import WordGap
+from appliance.casework.comparing import Comparer
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
 from appliance.casework.verifying import faults
 from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
 from appliance.web.app import create_app
 from tests.support import synthetic_png
+from tests.web.clients import Person
 
 ARRIVAL = intake.Arrival("folder", "note.png")
 
@@ -68,13 +70,13 @@ def test_a_job_goes_to_one_worker_and_fails_if_it_keeps_ending_them(store, weigh
 
 def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
     a, b = analysed(store, synthetic_png()), analysed(store, synthetic_png("small-print"))
-    comparison = runs.record_comparison(store, a, [b], Reporting(), "x")
-    assert not runs.is_stale(store, comparison)
-    corrections.add(store, a, 1, "examiner", corrections.WordGap(500))
+    comparison = Comparer(store, Reporting(), "x").documents(a, [b])
+    assert not pairings.get(store, comparison).stale
+    corrections.add(store, a, 1, "examiner", WordGap(500))
     analyse_document(store, a)
     assert runs.current_analyses(store, a)[0].result.word_gap_px == 500
     assert store.value("SELECT count(*) FROM runs WHERE document_id = ?", a) == 2
-    assert runs.is_stale(store, comparison)
+    assert pairings.get(store, comparison).stale
     for change in ("UPDATE runs SET result = ''", "DELETE FROM runs"):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             store.rows(change)
@@ -82,7 +84,7 @@ def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
 
 def test_a_correction_made_during_analysis_is_not_lost(store):
     document_id = intake.receive(store, synthetic_png(), ARRIVAL)
-    analyse_document(store, document_id, lambda: corrections.add(store, document_id, 1, "x", corrections.WordGap(9)))
+    analyse_document(store, document_id, lambda: corrections.add(store, document_id, 1, "x", WordGap(9)))
     assert (documents.get(store, document_id).state, jobs.counts(store)) == ("queued", (1, 0))
 
 
@@ -106,7 +108,7 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
         assert runs.comparison(store, 3).result.distance == 1.8623
         assert {fault["fault"][:34] for fault in faults(store)} == {"The stored original cannot be read"}
-    assert "distance 1.86" in create_app(tmp_path, EvidenceSettings()).test_client().get("/comparisons/3").text
+    assert "distance 1.86" in Person(create_app(tmp_path), "examiner").get("/comparisons/3").text
 
 
 def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):
@@ -115,12 +117,12 @@ def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_com
         old = analysed(store, synthetic_png())
     current = analysed(store, synthetic_png(text=TEXTS[1]))
     with pytest.raises(StoreError, match="other models"):
-        runs.record_comparison(store, old, [current], Reporting(), "x")
+        Comparer(store, Reporting(), "x").documents(old, [current])
     jobs.enqueue_outdated(store)
     new = intake.receive(store, synthetic_png(seed=2), ARRIVAL)
     assert [jobs.claim(store, worker) for worker in "abc"] == [new, old, None]
     analyse_document(store, old)
-    assert runs.comparison(store, runs.record_comparison(store, old, [current], Reporting(), "x")).result.log10_lr > 0
+    assert runs.comparison(store, Comparer(store, Reporting(), "x").documents(old, [current])).result.log10_lr > 0
     assert store.value("SELECT count(*) FROM runs WHERE model_version = 'earlier'") == 1
 
 

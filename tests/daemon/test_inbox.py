@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from appliance.casework import documents, status
+from appliance.casework import cases, documents, placing, status
 from appliance.casework.verifying import faults
 from appliance.daemon.watcher import Watcher
 from drivers.folder import StillChangingError, list_folder, read_unchanged
@@ -170,7 +170,7 @@ def test_a_busy_file_is_shown_as_failed_and_taken_when_it_is_free(store, inbox, 
         assert take() == take() == [("a", None)]
     assert "busy" in documents.get(store, 1).error
     assert take() == [("a", 2), ("a", None)]
-    assert documents.count_failed(store) == 0
+    assert documents.count(store, documents.Filter(failed=True)) == 0
 
 
 def test_a_file_that_changes_while_its_share_is_unmounted_is_a_new_version(store, inbox, take, mount):
@@ -183,3 +183,12 @@ def test_a_file_that_changes_while_its_share_is_unmounted_is_a_new_version(store
     mount(inbox, 1)
     (inbox / "a").write_bytes(b"22")
     assert take() == [("a", 2), ("a", None)]
+
+
+def test_a_file_that_changes_after_it_was_put_in_an_exhibit_waits_in_that_case(store, inbox, take):
+    (inbox / "a").write_bytes(b"1")
+    take()
+    placing.assign(store, 1, cases.save_exhibit(store, cases.open_case(store, "Case", "x"), "K1", "", "A", "x"), "x")
+    (inbox / "a").write_bytes(b"22")
+    assert take() == [("a", 2), ("a", None)]
+    assert (documents.get(store, 2).case, documents.get(store, 2).exhibit) == ("Case", None)

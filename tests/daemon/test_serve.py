@@ -25,7 +25,7 @@ def alive(pid):
 def test_with_no_scanner_it_says_so_and_goes_on_past_a_bad_file(tmp_path):
     with serving(tmp_path) as daemon:
         assert json.loads(fetch(daemon.address + "healthz"))["scanner"] == "absent"
-        assert "inbox folder alone" in fetch(daemon.address)
+        assert "inbox folder alone" in daemon.page()
         daemon.drop("bad.png", synthetic_png()[:900])
         daemon.finished(1)
         daemon.drop("good.png", synthetic_png())
@@ -46,13 +46,13 @@ def test_with_no_scanner_it_says_so_and_goes_on_past_a_bad_file(tmp_path):
 
 def test_every_child_can_be_killed(tmp_path):
     with serving(tmp_path) as daemon:
-        fetch(daemon.address)
+        daemon.page()
         for child in daemon.children():
             if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes():
                 os.kill(child, signal.SIGKILL)
         daemon.drop("after.png", synthetic_png())
         assert daemon.finished(1)[0].state == "done"
-        assert "after.png" in fetch(daemon.address)
+        assert "after.png" in daemon.page()
         assert (tmp_path / "daemon.log").read_text().count("will be restarted") == 4
 
 
@@ -72,7 +72,7 @@ def test_an_analysis_that_overruns_fails_only_its_document(tmp_path):
     with serving(tmp_path, "analysis.timeout_s = 0.002") as daemon:
         daemon.drop("slow.png", synthetic_png(dpi=600))
         assert "out of time" in daemon.finished(1)[0].error
-        assert "1 failed" in fetch(daemon.address)
+        assert "1 failed" in daemon.page()
 
 
 def test_scan_asks_the_running_daemon_and_a_second_daemon_is_refused(tmp_path, sane_backends):

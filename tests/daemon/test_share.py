@@ -15,7 +15,7 @@ from appliance.casework.store import Store
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS
 from tests.drivers import exports
-from tests.running import fetch, serving
+from tests.running import serving
 from tests.support import eventually, json_lines, need_program, synthetic_png
 
 STATE_FOLDERS = ("private dir", "lock directory", "state directory", "cache directory", "pid directory", "ncalrpc dir")
@@ -75,10 +75,10 @@ def test_a_client_that_dies_in_mid_upload_shows_as_failed_until_it_tries_again(t
             client.stdin.flush()
             eventually(lambda: (tmp_path / "inbox/page.tif").stat().st_size)
             client.kill()
-        eventually(lambda: "damaged or incomplete" in fetch(daemon.address))
+        eventually(lambda: "damaged or incomplete" in daemon.page())
         put(smbclient, "put - page.tif", whole)
         eventually(lambda: daemon.holds({"page.tif": whole}))
-        assert "Needs attention" not in fetch(daemon.address)
+        assert "Needs attention" not in daemon.page()
 
 
 def test_content_that_comes_with_no_event_after_the_size_was_set(tmp_path):
@@ -99,7 +99,7 @@ def test_a_folder_that_is_replaced_and_a_restart(tmp_path):
     with serving(tmp_path, "inbox.rescan_s = 0.3") as daemon:
         daemon.finished(1)
         (tmp_path / "inbox").rename(tmp_path / "old")
-        eventually(lambda: "Cannot list" in fetch(daemon.address))
+        eventually(lambda: "Cannot list" in daemon.page())
         (tmp_path / "inbox").mkdir()
         daemon.drop("after.png", files["after.png"])
         eventually(lambda: daemon.holds(files))
@@ -113,15 +113,16 @@ def test_a_full_disk_pauses_intake_and_says_so(tmp_path, mount):
     (tmp_path / "data").mkdir()
     mount(tmp_path / "data", 30)
     with serving(tmp_path, "inbox.rescan_s = 0.3") as daemon:
+        daemon.page()
         with pytest.raises(OSError, match="No space"):
             (filler := tmp_path / "data/filler").write_bytes(bytes(30 << 20))
         daemon.drop("a.png", synthetic_png())
-        assert "disk is full, so intake is paused" in fetch(daemon.address)
+        assert "disk is full, so intake is paused" in daemon.page()
         eventually(lambda: "Files wait in the inbox" in (tmp_path / "daemon.log").read_text())
         assert daemon.documents() == []
         filler.unlink()
         eventually(lambda: daemon.holds({"a.png": synthetic_png()}))
-        assert "disk is full" not in fetch(daemon.address)
+        assert "disk is full" not in daemon.page()
     assert json_lines("verify", "--data", tmp_path / "data") == []
 
 

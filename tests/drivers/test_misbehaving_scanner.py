@@ -7,7 +7,7 @@ import pytest
 
 from appliance.casework import documents, scans
 from appliance.casework.store import Store
-from tests.running import fetch, serving, write_settings
+from tests.running import serving, write_settings
 from tests.support import eventually, json_lines, need_program, need_sane
 
 # SANE's statuses, and the puppet's own two.
@@ -86,9 +86,9 @@ def test_a_fault_keeps_the_pages_before_it_and_the_next_scan_works(tmp_path, pup
         assert [page["state"] for page in kept] == ["done"] * 2
         assert instruction in refusal["error"]
         assert refusal["error"].endswith("The first 2 pages are stored.")
-        assert instruction in fetch(daemon.address)
+        assert instruction in daemon.page()
         assert len(scan(tmp_path)) == 1
-        assert instruction not in fetch(daemon.address)
+        assert instruction not in daemon.page()
 
 
 def test_a_busy_scanner_an_empty_feeder_and_a_new_usb_address(tmp_path, puppet):
@@ -118,6 +118,6 @@ def test_paper_starts_one_scan_and_what_a_jam_leaves_starts_no_other(tmp_path, p
     with serving(tmp_path, 'scanner.start_on = ["button", "paper"]') as daemon, Store(tmp_path / "data") as store:
         puppet.await_polls()
         puppet.set(fault_at=2, fault=JAMMED, sheets=3)
-        eventually(lambda: "Clear the jam" in fetch(daemon.address))
+        eventually(lambda: "Clear the jam" in daemon.page())
         puppet.await_polls(25)
         assert (scans.latest(store).id, len(daemon.documents())) == (1, 1)

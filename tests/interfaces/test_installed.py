@@ -35,7 +35,10 @@ def test_the_demo_runs_from_an_installed_package(source, tmp_path):
     where = "import appliance, drivers, models; print(appliance.__file__, drivers.__file__, models.__file__)"
     assert subprocess.check_output([sys.executable, "-c", where], text=True, **options).count(str(site)) == 3
     with started([site / "bin/inkstand", "demo"], tmp_path, **options) as demo:
-        eventually(lambda: [fetch(demo.address).count(f"badge {style}") for style in ("print", "cursive")] == [4, 4])
-        assert "Middle zone" in fetch(demo.address + "documents/1")
-        assert "--accent" in fetch(demo.address + "static/inkstand.css")
+        case = fetch(demo.address, demo.cookies)
+        home = demo.address.partition("welcome")[0]
+        assert case.count('class="ratio"') == case.count("unlike styles") == 2
+        eventually(lambda: fetch(f"{home}tray", demo.cookies).count("thumbnail.png") == 2)
+        assert "Letter chart" in fetch(f"{home}comparisons/5", demo.cookies)
+        assert "Viewer" in fetch(f"{home}static/viewer.js", demo.cookies)
     assert list(scratch.iterdir()) == []

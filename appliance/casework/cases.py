@@ -1,0 +1,105 @@
+"""Cases, their exhibits and their known writers."""
+
+from dataclasses import dataclass
+
+from appliance.casework import audit
+from appliance.casework.store import Store, StoreError
+from appliance.casework.texts import one_line
+
+EXHIBITS = """SELECT e.id, e.case_id, c.name, label, description, writer_id, w.name
+              FROM exhibits e JOIN cases c ON c.id = e.case_id LEFT JOIN writers w ON w.id = writer_id"""
+CASES = """SELECT id, name, (SELECT count(*) FROM exhibits WHERE case_id = c.id),
+               (SELECT count(*) FROM documents WHERE case_id = c.id AND superseded_by IS NULL AND disposed_at IS NULL),
+               (SELECT count(*) FROM reports WHERE case_id = c.id) FROM cases c"""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: int
+    name: str
+    exhibits: int
+    documents: int
+    reports: int
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """With no writer, it is questioned."""
+
+    id: int
+    case_id: int
+    case: str
+    label: str
+    description: str
+    writer_id: int | None
+    writer: str | None
+
+    @property
+    def subject(self) -> str:
+        return f"exhibit {self.id}"
+
+
+def open_case(store: Store, name: str, who: str) -> int:
+    """The case of that name, which is made if there is none."""
+    name = one_line(name, "the case's name")
+    with store.transaction():
+        if not (
+            case_id := store.value("SELECT id FROM cases WHERE name = ? COLLATE NOCASE ORDER BY name != ?", name, name)
+        ):
+            case_id = store.value("INSERT INTO cases (name) VALUES (?) RETURNING id", name)
+            audit.record(store, who, "opened a case", case_id=case_id, name=name)
+    return int(case_id)
+
+
+def get(store: Store, case_id: int) -> Case | None:
+    return next((Case(*row) for row in store.rows(f"{CASES} WHERE id = ?", case_id)), None)
+
+
+def latest(store: Store, count: int, skip: int = 0, text: str = "") -> list[Case]:
+    query = f"{CASES} WHERE instr(folded(name), folded(?)) ORDER BY id DESC LIMIT ? OFFSET ?"
+    return [Case(*row) for row in store.rows(query, text, count, skip)]
+
+
+def exhibit(store: Store, exhibit_id: int) -> Exhibit | None:
+    return next((Exhibit(*row) for row in store.rows(f"{EXHIBITS} WHERE e.id = ?", exhibit_id)), None)
+
+
+def exhibits(store: Store, case_id: int) -> list[Exhibit]:
+    """The questioned ones first."""
+    return [Exhibit(*row) for row in store.rows(f"{EXHIBITS} WHERE e.case_id = ? ORDER BY writer_id, e.id", case_id)]
+
+
+def save_exhibit(
+    store: Store,
+    case_id: int,
+    label: str,
+    description: str,
+    writer: str | None,
+    who: str,
+    exhibit_id: int | None = None,
+) -> int:
+    """Adds one, or changes `exhibit_id`. A `writer` makes it known writing."""
+    label, description = one_line(label, "the exhibit's label"), one_line(description, "its description", False)
+    with store.transaction():
+        if store.value("SELECT id FROM exhibits WHERE case_id = ? AND label = ?", case_id, label) not in (
+            None,
+            exhibit_id,
+        ):
+            raise StoreError(f"The case already has an exhibit {label}. Choose that, or another label.")
+        writer_id = None if writer is None else _writer(store, case_id, one_line(writer, "whose writing it is"), who)
+        save = """INSERT INTO exhibits VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+                  SET label = excluded.label, description = excluded.description, writer_id = excluded.writer_id
+                  RETURNING id"""
+        saved = int(store.value(save, exhibit_id, case_id, label, description, writer_id))
+        action = "changed an exhibit" if exhibit_id else "added an exhibit"
+        audit.record(store, who, action, None, [("exhibit", saved)], case_id, label=label, writer=writer)
+    return saved
+
+
+def _writer(store: Store, case_id: int, name: str, who: str) -> int:
+    if not (
+        writer_id := store.value("SELECT id FROM writers WHERE case_id = ? AND folded(name) = folded(?)", case_id, name)
+    ):
+        writer_id = store.value("INSERT INTO writers VALUES (NULL, ?, ?) RETURNING id", case_id, name)
+        audit.record(store, who, "added a known writer", None, [("writer", writer_id)], case_id, name=name)
+    return int(writer_id)

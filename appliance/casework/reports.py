@@ -1,0 +1,61 @@
+"""Issued reports. Each is kept as the very bytes that were issued, and is never made again."""
+
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from appliance.casework import audit
+from appliance.casework.clock import now
+from appliance.casework.files import drafted, keep_original
+from appliance.casework.store import Store
+
+SELECT = """SELECT reference, case_id, sha256, amends, who, issued_at,
+                (SELECT group_concat(reference, ', ') FROM reports WHERE amends = r.reference) FROM reports r"""
+
+
+@dataclass(frozen=True)
+class Report:
+    reference: str
+    case_id: int
+    sha256: str
+    amends: str | None
+    who: str
+    issued_at: str
+    amended_by: str | None = None
+
+
+def new_reference() -> str:
+    """Random, so that two boxes never issue the same one."""
+    return f"R{now()[:4]}-{secrets.token_hex(6).upper()}"
+
+
+def keep_pdf(store: Store, pdf: bytes) -> str:
+    with drafted(store, [pdf]) as draft:
+        keep_original(store, draft)
+    return draft.sha256
+
+
+def record(store: Store, report: Report, run_ids: Sequence[int]) -> None:
+    report_id = store.value(
+        "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        *(
+            report.reference,
+            report.case_id,
+            report.sha256,
+            json.dumps(run_ids),
+            report.amends,
+            report.who,
+            report.issued_at,
+        ),
+    )
+    said = {"reference": report.reference, "sha256": report.sha256, "amends": report.amends}
+    audit.record(store, report.who, "issued a report", None, [("report", report_id)], report.case_id, **said)
+
+
+def get(store: Store, reference: str) -> Report | None:
+    return next((Report(*row) for row in store.rows(f"{SELECT} WHERE reference = ?", reference)), None)
+
+
+def of_case(store: Store, case_id: int) -> list[Report]:
+    return [Report(*row) for row in store.rows(f"{SELECT} WHERE case_id = ? ORDER BY id", case_id)]

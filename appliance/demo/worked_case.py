@@ -1,0 +1,36 @@
+"""A case that is part done, made with the steps that people take. Its writing and its notes are synthetic."""
+
+from appliance.analysis.calibration import Reporting
+from appliance.casework import accounts, cases, credentials, intake, notes, pairings, placing
+from appliance.casework.comparing import Comparer
+from appliance.casework.store import Store
+from appliance.daemon.worker import analyse_document
+from appliance.demo.hands import HANDS, write
+from appliance.demo.samples import TEXTS, as_inkml, as_png
+
+CASE = "Demo case (synthetic)"
+# Label, description, known writer, hand, text and medium.
+EXHIBITS = (
+    ("Q1", "A note on paper", None, "slanted-cursive", 0, "png"),
+    ("Q2", "A note from a tablet", None, "upright-print", 0, "inkml"),
+    ("K1", "Request writing", "Synthetic hand A", "slanted-cursive", 1, "png"),
+    ("K2", "Request writing, on a tablet", "Synthetic hand B", "upright-print", 1, "inkml"),
+)
+OPINION = "A sample opinion, to show where one goes. Review it, or save your own and write a report."
+
+
+def work_a_case(store: Store) -> str:
+    """Returns the secret of the link that opens it."""
+    visitor = accounts.add(store, "demo", "Demo visitor", "administrator", "the demo")
+    colleague = accounts.add(store, "sample", "Sample account", "examiner", "the demo").name
+    case_id = cases.open_case(store, CASE, colleague)
+    for seed, (label, description, writer, hand, text, medium) in enumerate(EXHIBITS):
+        exhibit_id = cases.save_exhibit(store, case_id, label, description, writer, colleague)
+        if exhibit := cases.exhibit(store, exhibit_id):
+            notes.add_custody(store, exhibit, colleague, "Generated for the demo.")
+        data = (as_png if medium == "png" else as_inkml)(write(TEXTS[text], HANDS[hand], seed))
+        arrival = intake.Arrival("upload", f"synthetic-{label}.{medium}", who=colleague)
+        analyse_document(store, placing.receive(store, [data], arrival, CASE, exhibit_id, colleague))
+    Comparer(store, Reporting(), colleague).all_due(case_id)
+    notes.add_finding(store, pairings.of_case(store, case_id)[0], "opinion", colleague, OPINION)
+    return credentials.grant(store, "visit", visitor)

@@ -1,0 +1,1 @@
+"""What leaves the box: charts, reports, exports and disclosures."""

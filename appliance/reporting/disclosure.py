@@ -1,0 +1,122 @@
+"""A case's disclosure: a ZIP that shows, on any machine, that it is whole and agrees with the audit log.
+
+Its last log entry holds the manifest's hash, and the manifest every file's. Entries about other cases are there
+only as digests, which keep the chain unbroken and say nothing.
+"""
+
+import hashlib
+import io
+import json
+import re
+import shutil
+import time
+import zipfile
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from appliance import __version__
+from appliance.casework import audit, documents
+from appliance.casework.cases import Case
+from appliance.casework.files import open_original
+from appliance.casework.store import Store
+from appliance.reporting.exports import measures_csv
+
+FORMAT = 1
+MANIFEST, LOG, RECORDS = "manifest.json", "log.jsonl", "records.json"
+DISCLOSED = "made a disclosure"
+ITS_DOCUMENTS = "SELECT id FROM documents WHERE case_id = :case"
+ITS_PAIRINGS = f"SELECT id FROM pairings WHERE questioned_id IN ({ITS_DOCUMENTS})"
+OF_CASE: dict[audit.Kind, str] = {
+    "document": f"id IN ({ITS_DOCUMENTS})",
+    "pages": f"id IN ({ITS_DOCUMENTS})",
+    "arrival": f"document_id IN ({ITS_DOCUMENTS})",
+    "correction": f"document_id IN ({ITS_DOCUMENTS})",
+    "run": f"document_id IN ({ITS_DOCUMENTS}) OR id IN ({ITS_PAIRINGS})",
+    "pairing": f"id IN ({ITS_PAIRINGS})",
+    "note": f"run_id IN ({ITS_PAIRINGS}) OR subject IN (SELECT 'exhibit ' || id FROM exhibits WHERE case_id = :case)",
+    "writer": "case_id = :case",
+    "exhibit": "case_id = :case",
+    "report": "case_id = :case",
+}
+README = """A disclosure from Inkstand. Check it with: inkstand verify THIS.zip --head HASH
+
+originals/     Each file as it was received, by document number
+reports/       Each report as it was issued
+records.json   Documents, arrivals, exhibits, corrections, notes, and every analysis and comparison run
+measures.csv   The current measures
+log.jsonl      The audit log: this case's entries in full, and a digest of each other one
+manifest.json  The SHA-256 of each file
+"""
+
+
+def write_disclosure(store: Store, case: Case, who: str, file: IO[bytes]) -> str:
+    """Returns the hash of its last entry, which vouches for all of it."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with store.snapshot():
+            records = {kind: _records(store, kind, case.id) for kind in OF_CASE}
+            shown = _entries_about(store, case.id, records)
+            made = {"README.txt": README.encode(), RECORDS: json.dumps(records, indent=1).encode()}
+            made["measures.csv"] = measures_csv(store, documents.of_case(store, case.id))
+        kept = {path_of(row): row["sha256"] for row in (*records["document"], *records["report"]) if is_kept(row)}
+        for name, sha256 in kept.items():
+            with open_original(store, sha256) as original:
+                _add(archive, name, original, zipfile.ZIP_STORED)
+        files = kept | {name: hashlib.sha256(data).hexdigest() for name, data in made.items()}
+        manifest = {
+            "format": FORMAT,
+            "software_version": __version__,
+            "case": case.name,
+            "files": files,
+            "entries": shown,
+        }
+        made[MANIFEST] = json.dumps(manifest, indent=1).encode()
+        with store.transaction():
+            audit.record(store, who, DISCLOSED, case_id=case.id, manifest=hashlib.sha256(made[MANIFEST]).hexdigest())
+            last_id, head = audit.head(store)
+        made[LOG] = _log((entry for entry in audit.entries(store) if entry.id <= last_id), {*shown, last_id})
+        for name, data in made.items():
+            _add(archive, name, io.BytesIO(data), zipfile.ZIP_DEFLATED)
+    return head
+
+
+def is_kept(row: dict[str, Any]) -> bool:
+    return bool(row["sha256"]) and not row.get("disposed_at")
+
+
+def path_of(row: dict[str, Any]) -> str:
+    """Of a report or a document. A name is cut down to what unpacks safely on any system."""
+    if "reference" in row:
+        return f"reports/{row['reference']}.pdf"
+    return (
+        f"originals/{row['id']}-{re.sub(r'[^A-Za-z0-9_.-]+', '_', PurePosixPath(row['name']).name)[-80:].rstrip('.')}"
+    )
+
+
+def _records(store: Store, kind: audit.Kind, case_id: int) -> list[dict[str, Any]]:
+    query = f"SELECT * FROM ({audit.SEALED[kind]}) WHERE {OF_CASE[kind]} ORDER BY id"
+    return [dict(row) for row in store.rows(query.replace(":case", "?"), *[case_id] * query.count(":case"))]
+
+
+def _entries_about(store: Store, case_id: int, records: dict[audit.Kind, list[dict[str, Any]]]) -> list[int]:
+    own = {f"{kind} {row['id']}" for kind, rows in records.items() for row in rows}
+    return [
+        entry.id
+        for entry in audit.entries(store)
+        if entry.case_id == case_id
+        or f"document {entry.document_id}" in own
+        or (entry.action == audit.ADOPTED and not own.isdisjoint(json.loads(entry.details)["seals"]))
+    ]
+
+
+def _log(entries: Iterable[audit.Entry], shown: set[int]) -> bytes:
+    lines = (asdict(entry) if entry.id in shown else {"id": entry.id, "digest": entry.digest} for entry in entries)
+    return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+
+
+def _add(archive: zipfile.ZipFile, name: str, source: IO[bytes], compression: int) -> None:
+    entry = zipfile.ZipInfo(name, time.gmtime()[:6])
+    entry.compress_type, entry.external_attr = compression, 0o644 << 16
+    with archive.open(entry, "w", force_zip64=True) as target:
+        shutil.copyfileobj(source, target)

@@ -1,0 +1,70 @@
+"""The score among the calibration's, and each measure's samples against the knowns' range."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from appliance.analysis.distance import samples_in
+from appliance.analysis.results import Difference, ReferenceScores
+from appliance.reporting.chart import BLUE, INK, VERMILION, Chart, Label, Lines, Rectangle
+from appliance.reporting.examination import Examination
+
+MOST_TICKS = 80
+# The rest are drawn at the ends.
+SHOWN_PERCENTILES = 2, 98
+
+
+def score_plot(scores: ReferenceScores, score: float) -> Chart:
+    chart = Chart(520, 190, f"This pair's score, {score:.2f}, among the calibration's pairs")
+    bins, tallest = len(scores.same_writer), max(*scores.same_writer, *scores.different_writers)
+
+    def across(value: float) -> float:
+        return 20 + 480 * min(max((value - scores.lowest) / scores.step / bins, 0), 1)
+
+    series = ("Different writers", VERMILION, scores.different_writers), ("Same writer", BLUE, scores.same_writer)
+    for left, (name, colour, shares) in zip((20, 420), series, strict=True):
+        for index, share in enumerate(shares):
+            height = max(115 * share / tallest, 1.5) if share else 0
+            chart.rectangles.append(
+                Rectangle((20 + 480 * index / bins, 150 - height, 480 / bins, height), colour, 0.65)
+            )
+        chart.rectangles.append(Rectangle((left, 175, 9, 9), colour, 0.65))
+        chart.labels.append(Label(left + 14, 183, name, anchor="start"))
+    ticks = (scores.lowest + tick * scores.step for tick in range(0, bins + 1, 5))
+    chart.labels += [Label(across(tick), 164, f"{round(tick, 1) + 0:.1f}") for tick in ticks]
+    chart.lines += [Lines([(20, 150, 500, 150)]), Lines([(across(score), 20, across(score), 150)], width=2)]
+    chart.labels += [
+        Label(260, 183, "Score"),
+        Label(min(max(across(score), 45), 475), 14, f"This pair: {score:.2f}", 11, colour=INK),
+    ]
+    return chart
+
+
+def distributions(examination: Examination) -> dict[str, Chart]:
+    result = examination.run.result
+    a, b = (samples_in([sheet.analysis for sheet in side], result.unit) for side in examination.sheets.values())
+    both = (row for row in result.differences if any(a.get(row.name, ())) and any(b.get(row.name, ())))
+    return {row.name: _distribution(row, [*chain(*a[row.name])], [*chain(*b[row.name])]) for row in both}
+
+
+def _distribution(row: Difference, questioned: Sequence[float], known: Sequence[float]) -> Chart:
+    """Questioned samples above the line and known ones below it; the band is the knowns' own range of means."""
+    chart = Chart(260, 26, "Questioned samples above, known samples below")
+    means = [measure.mean for measure in (row.a, row.b) if measure]
+    ends = [*np.percentile([*questioned, *known], SHOWN_PERCENTILES), *means, *(row.known_range or ())]
+    low, high = min(ends), max(ends)
+
+    def across(values: Sequence[float]) -> list[float]:
+        places: list[float] = np.interp(values, (low - 1e-9, high + 1e-9), (34, 226)).round(1).tolist()
+        return places
+
+    if row.known_range:
+        left, right = across(row.known_range)
+        chart.rectangles.append(Rectangle((left, 1, max(right - left, 1), 24), BLUE, 0.16))
+    for values, mean, colour, outer in zip((questioned, known), across(means), (VERMILION, BLUE), (-1, 1), strict=True):
+        shown = np.sort(values)[np.linspace(0, len(values) - 1, min(len(values), MOST_TICKS)).round().astype(int)]
+        chart.lines.append(Lines([(x, 13 + outer, x, 13 + 7 * outer) for x in across(shown)], colour, 0.8, 0.6))
+        chart.lines.append(Lines([(mean, 13, mean, 13 + 12 * outer)], colour, 2.5))
+    chart.labels += [Label(30, 16, f"{low:.3g}", 9, "end"), Label(230, 16, f"{high:.3g}", 9, "start")]
+    return chart

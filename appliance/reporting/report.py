@@ -1,0 +1,91 @@
+"""Drafts and issues a case's report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from appliance.casework import audit, notes, pairings, reports
+from appliance.casework.accounts import Account
+from appliance.casework.cases import Case
+from appliance.casework.clock import now
+from appliance.casework.store import Store, StoreError
+from appliance.casework.texts import paragraphs
+from appliance.reporting.examination import Examination
+from appliance.reporting.report_pages import Front, report_pdf
+
+MOST_COMPARISONS = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    """`summary` is what was asked, in the examiner's words; `reason` is why an earlier report is amended."""
+
+    case: Case
+    run_ids: Sequence[int]
+    examiner: Account
+    lab: str = ""
+    summary: str = ""
+    amends: str = ""
+    reason: str = ""
+
+
+def obstacle(store: Store, pairing: pairings.Pairing, examiner: Account) -> str | None:
+    """Why this examiner cannot sign for the comparison."""
+    opinion = notes.standing_opinions(notes.on(store, pairing.subject)).get(examiner.name)
+    if pairing.stale or pairings.runs_of(store, pairing.subject)[-1] != pairing.run_id:
+        return "It is out of date: compare again."
+    if not opinion:
+        return "You have saved no opinion on it."
+    return None if opinion.run_id == pairing.run_id else "Your opinion is on an earlier run: save it again."
+
+
+def draft(store: Store, request: Request) -> bytes:
+    with store.snapshot():
+        examinations, front = _examinations(store, request), _front(store, request, None)
+        return report_pdf(store, front, examinations)
+
+
+def issue(store: Store, request: Request) -> reports.Report:
+    with store.snapshot():
+        examinations, front = (
+            _examinations(store, request),
+            _front(store, request, reference := reports.new_reference()),
+        )
+        pdf = report_pdf(store, front, examinations)
+    sha256, who = reports.keep_pdf(store, pdf), request.examiner.name
+    report = reports.Report(reference, request.case.id, sha256, request.amends or None, who, front.made_at)
+    with store.transaction():
+        if [each.notes for each in _examinations(store, request)] != [each.notes for each in examinations]:
+            raise StoreError("A note was added while the report was being made. Read it, and issue the report again.")
+        reports.record(store, report, [each.run.id for each in examinations])
+    return report
+
+
+def _examinations(store: Store, request: Request) -> list[Examination]:
+    if not 0 < len(run_ids := sorted(set(request.run_ids))) <= MOST_COMPARISONS:
+        raise StoreError(f"Choose from 1 to {MOST_COMPARISONS} comparisons for the report.")
+    examinations = []
+    for run_id in run_ids:
+        if not (pairing := pairings.get(store, run_id)) or pairing.case_id != request.case.id:
+            raise StoreError("That comparison is not one of this case's.")
+        examinations.append(Examination.of(store, pairing))
+        if cause := obstacle(store, pairing, request.examiner):
+            raise StoreError(f"{pairing.title} cannot be reported. {cause}")
+    return examinations
+
+
+def _front(store: Store, request: Request, reference: str | None) -> Front:
+    amended = reports.get(store, request.amends) if request.amends else None
+    if request.amends and (not amended or amended.case_id != request.case.id):
+        raise StoreError("The report to be amended is not one of this case's.")
+    return Front(
+        reference=reference,
+        lab=request.lab,
+        case=request.case,
+        examiner=request.examiner,
+        made_at=now(),
+        summary=paragraphs(request.summary, "the summary", required=False),
+        amended=amended,
+        reason=paragraphs(request.reason, "the reason for the amendment", required=bool(amended)),
+        head=audit.head(store),
+        comparisons_in_case=len(pairings.of_case(store, request.case.id)),
+    )

@@ -1,0 +1,114 @@
+"""A report's pages of machine output for one comparison."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reportlab.platypus import CondPageBreak, KeepTogether
+
+from appliance.analysis.results import Box, Comparison, Measure
+from appliance.analysis.wording import RATIO_MEANS, measure_title, ratio_text, remarks
+from appliance.casework.pictures import load_page
+from appliance.casework.store import Store
+from appliance.reporting.chart import AMBER, BLUE, RULE, VERMILION, Area, Chart, Cutting, Lines, Rectangle
+from appliance.reporting.examination import SIDES, Examination, Sheet, written_area
+from appliance.reporting.letter_chart import letter_chart
+from appliance.reporting.plots import distributions, score_plot
+from appliance.reporting.typesetting import TEXT_WIDTH, Figure, stacked, table, text
+
+TALLEST_PAGE = 0.62  # of the text's width
+
+
+def machine_output(store: Store, examination: Examination, number: str) -> Iterator[Any]:
+    letters = [Figure(row, TEXT_WIDTH) for row in letter_chart(examination)]
+    yield text(f"{number}  Machine output: {examination.pairing.title}", "section")
+    yield text(f"Run {examination.run.id}. This part was computed, and is no one's opinion.", "note")
+    yield from _ratio(examination.run.result)
+    yield from _pages(store, examination, letters)
+    if letters:
+        yield from (CondPageBreak(TEXT_WIDTH / 3), text("Letter chart", "strong"), stacked(letters))
+        yield text(
+            "Letters as the machine read them, sampled evenly and at one scale. Each is labelled with its page.", "note"
+        )
+    yield from _measures(examination)
+
+
+def _ratio(result: Comparison) -> Iterator[Any]:
+    if (evidence := result.evidence) and result.log10_lr is not None and result.score is not None:
+        yield text(f"Likelihood ratio {ratio_text(result.log10_lr)}", "heading")
+        yield from (text(evidence.verbal, "strong"), text(RATIO_MEANS))
+        bounds = " to ".join(map(ratio_text, evidence.log10_bounds))
+        rows = [
+            ("Same writer", evidence.same_writer),
+            ("Different writers", evidence.different_writers),
+            ("Reference population", evidence.population),
+            ("Bounds", f"{bounds}, for {evidence.letters[0]} letters against {evidence.letters[1]}"),
+            ("Calibration", evidence.calibration),
+        ]
+        yield from (table(rows, (1, 3.5), headed=False), text(result.note))
+        yield Figure(score_plot(evidence.reference_scores, result.score), 0.8 * TEXT_WIDTH)
+    else:
+        yield from (text("No likelihood ratio", "heading"), text(result.note))
+
+
+def _pages(store: Store, examination: Examination, letters: Sequence[Figure]) -> Iterator[Any]:
+    """The letter chart takes its cuttings meanwhile, so that one page at a time is in memory."""
+    for side, sheets in examination.sheets.items():
+        for sheet in sheets:
+            said = [f"Flagged {sheet.analysis.style.label}.", *remarks(sheet.analysis)]
+            if any(place.weight for place in sheet.places):
+                said.append("Blue words weigh most towards the same writer, and orange ones towards different writers.")
+            figure = [Figure(_marked(sheet), TEXT_WIDTH)] if sheet.analysis.lines else []
+            grey = load_page(store, sheet.document.sha256 or "", sheet.number, sheet.analysis).grey
+            for each in (*figure, *letters):
+                each.cut_from(sheet, grey)
+            yield KeepTogether(
+                [
+                    text(f"{SIDES[side]}: {sheet.title}", "heading"),
+                    *figure,
+                    text(" ".join(said), "note"),
+                ]
+            )
+
+
+def _marked(sheet: Sheet) -> Chart:
+    whole, quarters = written_area(sheet.analysis), sheet.analysis.turn_degrees // 90
+
+    def upright(box: Box) -> Area:
+        (x, y, w, h), (across, down) = (box.x - whole.x, box.y - whole.y, box.w, box.h), whole[2:]
+        for _ in range(quarters):
+            x, y, w, h, across, down = y, across - x - w, h, w, down, across
+        return x, y, w, h
+
+    _, _, width, height = area = upright(whole)
+    chart = Chart(max(width, height / TALLEST_PAGE), height, sheet.title, [Cutting(area, sheet, whole)])
+    for place in sheet.places:
+        colour = AMBER if place.weight is None else BLUE if place.weight > 0 else VERMILION
+        chart.rectangles.append(Rectangle(upright(place.box), colour, 0.2))
+    edges = [(0, 0, width, 0), (0, height, width, height), (0, 0, 0, height), (width, 0, width, height)]
+    chart.lines.append(Lines(edges, RULE, chart.width / 800))
+    return chart
+
+
+def _measures(examination: Examination) -> Iterator[Any]:
+    def figures(measure: Measure | None) -> str:
+        return (
+            f"{measure.mean:.2f}{'' if measure.sd is None else f' ± {measure.sd:.2f}'} ({measure.count})"
+            if measure
+            else "none"
+        )
+
+    rows: list[Sequence[Any]] = [("Measure", "Questioned", "Known", "Samples", "Finding")]
+    charts = distributions(examination)
+    for row in examination.run.result.differences:
+        unit = next(measure.unit for measure in (row.a, row.b) if measure)
+        chart = Figure(charts[row.name], 0.3 * TEXT_WIDTH) if row.name in charts else ""
+        rows.append(
+            (f"{measure_title(row.name)}, {unit}", figures(row.a), figures(row.b), chart, row.finding or "left out")
+        )
+    if rows[1:]:
+        yield from (text("Measures", "heading"), table(rows, (25, 18, 18, 31, 8)))
+        yield text(
+            "Mean ± standard deviation (count). Questioned samples are orange and known ones blue; "
+            "the long marks are the means, and the band is the knowns' own range.",
+            "note",
+        )

@@ -1,0 +1,111 @@
+"""The technician's screens at the box: choose a case and an exhibit, scan or upload, and empty the tray."""
+
+from functools import partial
+
+import msgspec
+from flask import Blueprint, abort, flash, render_template, request
+from werkzeug import Response
+
+from appliance.casework import cases, documents, placing, runs, scans, status
+from appliance.casework.documents import Filter
+from appliance.casework.files import room_bytes
+from appliance.web.access import allow
+from appliance.web.context import Paged, case_or_404, converted, document_or_404, exhibit_or_404, go, store, user
+from appliance.web.uploads import MOST_UPLOAD_BYTES, take_uploads
+from drivers.scanner_options import Source
+
+RECENT_CASES = 8
+
+blueprint = Blueprint("box", __name__)
+
+
+class _Scan(msgspec.Struct):
+    source: Source | None = None
+    exhibit: int | None = None
+    replaces: int | None = None
+
+
+@blueprint.get("/box")
+@allow("technician")
+def start() -> str:
+    in_tray = documents.count(store(), Filter(tray=True))
+    return render_template("box_start.html", cases=cases.latest(store(), RECENT_CASES), in_tray=in_tray)
+
+
+@blueprint.get("/box/cases/<int:case_id>")
+@allow("technician")
+def choose_exhibit(case_id: int) -> str:
+    return render_template("box_case.html", case=case_or_404(case_id), exhibits=cases.exhibits(store(), case_id))
+
+
+@blueprint.get("/box/exhibits/<int:exhibit_id>")
+@allow("technician")
+def bench(exhibit_id: int) -> str:
+    exhibit, held = exhibit_or_404(exhibit_id), documents.of_exhibit(store(), exhibit_id)
+    pages = [(document, page) for document in reversed(held) for page in range(1, max(document.pages, 1) + 1)]
+    paged = Paged.of(lambda count, skip: pages[skip : skip + count])
+    shown = [(document, page, runs.current_analyses(store(), document.id, page)) for document, page in paged.items]
+    return render_template(
+        "box_bench.html",
+        exhibit=exhibit,
+        pages=[(document, page, made[0].result if made else None) for document, page, made in shown],
+        paged=paged,
+        total=len(pages),
+        scanner=status.read(store())["scanner"],
+        scan=scans.latest(store()),
+        disk_is_full=room_bytes(store()) <= 0,
+    )
+
+
+@blueprint.post("/scan")
+@allow("technician")
+def scan() -> Response:
+    asked = converted(request.form, _Scan)
+    exhibit = exhibit_or_404(asked.exhibit) if asked.exhibit else None
+    if asked.replaces and not (exhibit and asked.replaces in [each.id for each in _single_pages(exhibit)]):
+        abort(400, "Only a single page that is in this exhibit can be scanned again.")
+    scans.request(store(), user().name, asked.source, exhibit.case if exhibit else None, asked.exhibit, asked.replaces)
+    return go(".bench", exhibit_id=exhibit.id) if exhibit else go("overview.home")
+
+
+def _single_pages(exhibit: cases.Exhibit) -> list[documents.Document]:
+    return [document for document in documents.of_exhibit(store(), exhibit.id) if document.pages <= 1]
+
+
+@blueprint.post("/upload")
+@allow("technician", MOST_UPLOAD_BYTES)
+def upload() -> Response:
+    exhibit = exhibit_or_404(wanted) if (wanted := request.form.get("exhibit", type=int)) else None
+    for document in take_uploads(exhibit):
+        if exhibit and document.exhibit_id != exhibit.id:
+            flash(f"No. {document.id} is the same file, and stays in exhibit {document.exhibit}.")
+    return go(".bench", exhibit_id=exhibit.id) if exhibit else go(".tray")
+
+
+@blueprint.get("/tray")
+@allow("technician")
+def tray() -> str:
+    """It offers the exhibits of one case: the one named, or else the latest."""
+    named, recent = request.args.get("case", type=int), cases.latest(store(), 200)
+    chosen = case_or_404(named) if named else next(iter(recent), None)
+    return render_template(
+        "tray.html",
+        paged=Paged.of(partial(documents.latest, store(), Filter(tray=True))),
+        cases=[*recent, *([chosen] if chosen and chosen not in recent else [])],
+        chosen=chosen,
+        exhibits=cases.exhibits(store(), chosen.id) if chosen else [],
+    )
+
+
+@blueprint.post("/assign")
+@allow("technician")
+def assign() -> Response:
+    """With no exhibit, the documents go back to the tray."""
+    if not (chosen := [document_or_404(each) for each in request.form.getlist("document", int)]):
+        abort(400, "Tick the documents first.")
+    exhibit = exhibit_or_404(wanted) if (wanted := request.form.get("exhibit", type=int)) else None
+    with store().transaction():
+        for document in chosen:
+            placing.assign(store(), document.id, wanted or None, user().name)
+    flash(f"{len(chosen)} moved to {f'exhibit {exhibit.label}' if exhibit else 'the tray'}.")
+    return go(".tray", case=exhibit.case_id if exhibit else chosen[0].case_id)

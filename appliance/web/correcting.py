@@ -1,0 +1,66 @@
+"""Takes an examiner's corrections. What could not apply is refused now, and not ignored later."""
+
+import math
+from typing import Any
+
+from flask import Blueprint, abort, request
+from werkzeug import Response
+
+from appliance.analysis.results import Analysis, Box, Point
+from appliance.analysis.templates import cut_template
+from appliance.casework import changes, corrections, runs
+from appliance.casework.pictures import load_page
+from appliance.web.access import allow
+from appliance.web.context import converted, document_or_404, go, store, user
+from drivers.formats.units import MM_PER_INCH
+
+blueprint = Blueprint("correcting", __name__)
+
+
+@blueprint.post("/documents/<int:document_id>/pages/<int:page>/corrections")
+@allow("examiner")
+def correct(document_id: int, page: int) -> Response:
+    document = document_or_404(document_id)
+    analysis = (runs.current_analyses(store(), document_id, page) or abort(404, "There is no such page."))[0].result
+    change: changes.Change = converted(_fields(), changes.Change)  # type: ignore[arg-type]
+    _require_on_the_page(change, analysis)
+    if isinstance(change, changes.Mark) and change.box:
+        if not change.letter.strip() or not change.letter.isprintable():
+            abort(400, "Name the marked character with one letter, digit or sign.")
+        edits = corrections.for_page(corrections.history(store(), document_id), page).edits
+        cut_template(load_page(store(), document.sha256 or "", page, analysis), change.box, change.letter, edits)
+    corrections.add(store(), document_id, page, user().name, change)
+    return go("document.view", document_id=document_id, page=page)
+
+
+def _fields() -> dict[str, Any]:
+    given = request.form
+    if "automatic" in given:
+        return {"type": given.get("type", "")}
+    fields: dict[str, Any] = {
+        name: value.split(",") if name in ("at", "to") and value else value for name, value in given.items()
+    }
+    if given.get("box"):
+        fields["box"] = Box.parse(given["box"])
+    if given.get("type") == "scale":
+        along_ruler = given.get("px", 0.0, float) / (given.get("mm", 0.0, float) or math.inf)
+        fields["px_per_mm"] = along_ruler if "mm" in given else given.get("dpi", 0.0, float) / MM_PER_INCH
+    return fields
+
+
+def _require_on_the_page(change: changes.Change, analysis: Analysis) -> None:
+    sheet, box = Box(0, 0, analysis.width_px, analysis.height_px), getattr(change, "box", None)
+    places: list[Point] = [getattr(change, name) for name in ("at", "to") if hasattr(change, name)]
+    if (box and not box.shared_area(sheet)) or not all(_holds(sheet, place) for place in places):
+        abort(400, "That lies outside the page.")
+    if places and not any(_holds(line.box, places[0]) for line in analysis.lines):
+        abort(400, "Point inside a line of writing.")
+    found = [each.box for each in analysis.matches] + [each.box for each in analysis.letters]
+    if isinstance(change, changes.Reject) and not any(change.box.overlap(each) > 0.5 for each in found):
+        abort(400, "No letter was found there.")
+    if isinstance(change, changes.Flag) and not analysis.lines:
+        abort(400, "The page has no handwriting to flag.")
+
+
+def _holds(box: Box, place: Point) -> bool:
+    return box.x <= place[0] <= box.x + box.w and box.y <= place[1] <= box.y + box.h

@@ -1,0 +1,90 @@
+"""Reports, exports of measures, and the disclosure."""
+
+import io
+import tempfile
+from contextlib import ExitStack
+from functools import partial
+
+from flask import Blueprint, abort, flash, render_template, request, send_file
+from werkzeug import Response
+
+from appliance.casework import audit, documents, pairings, reports
+from appliance.casework.files import open_original, require_room
+from appliance.reporting import exports, report
+from appliance.reporting.disclosure import write_disclosure
+from appliance.web.access import allow
+from appliance.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, lab, store, user
+
+EXPORTS = {"csv": (exports.measures_csv, "text/csv"), "json": (exports.measures_json, "application/json")}
+CASE_BYTES = "SELECT ifnull(sum(size_bytes), 0) FROM documents JOIN originals USING (sha256) WHERE case_id = ?"
+
+blueprint = Blueprint("outputs", __name__)
+
+
+@blueprint.get("/cases/<int:case_id>/report")
+@allow("examiner")
+def prepare(case_id: int) -> str:
+    made = pairings.of_case(store(), case_id)
+    return render_template(
+        "report.html",
+        case=case_or_404(case_id),
+        choices=[(pairing, report.obstacle(store(), pairing, user())) for pairing in made],
+        reports=reports.of_case(store(), case_id),
+    )
+
+
+def _request(case_id: int) -> report.Request:
+    said = (request.form.get(name, "") for name in ("summary", "amends", "reason"))
+    return report.Request(case_or_404(case_id), request.form.getlist("run", int), user(), lab().name, *said)
+
+
+@blueprint.post("/cases/<int:case_id>/report/draft")
+@allow("examiner")
+def draft(case_id: int) -> Response:
+    return send_file(io.BytesIO(report.draft(store(), _request(case_id))), "application/pdf", True, "draft.pdf")
+
+
+@blueprint.post("/cases/<int:case_id>/report")
+@allow("examiner")
+def issue(case_id: int) -> Response:
+    if "signed" not in request.form:
+        abort(400, "Tick the box to sign the report off.")
+    flash(f"Report {report.issue(store(), _request(case_id)).reference} is issued.")
+    return go("case.view", case_id=case_id)
+
+
+@blueprint.get("/reports/<reference>.pdf")
+@allow("examiner")
+def issued(reference: str) -> Response:
+    found = reports.get(store(), reference) or abort(404, "There is no such report.")
+    return send_file(open_original(store(), found.sha256), "application/pdf", True, f"{found.reference}.pdf")
+
+
+@blueprint.get("/<any(cases, documents):of>/<int:number>/measures.<any(csv, json):kind>")
+@allow("examiner")
+def measures(of: str, number: int, kind: str) -> Response:
+    chosen = documents.of_case(store(), case_or_404(number).id) if of == "cases" else [document_or_404(number)]
+    export, media_type = EXPORTS[kind]
+    return send_file(io.BytesIO(export(store(), chosen)), media_type, True, f"{of[:-1]}-{number}-measures.{kind}")
+
+
+@blueprint.post("/cases/<int:case_id>/disclosure")
+@allow("examiner")
+def disclosure(case_id: int) -> Response:
+    case = case_or_404(case_id)
+    if hidden_among(pairings.of_case(store(), case_id)):
+        abort(403, f"{HIDDEN} A disclosure holds them all.")
+    require_room(store(), store().value(CASE_BYTES, case_id))
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile(dir=store().folder))
+        head = write_disclosure(store(), case, user().name, file)
+        on_failure.pop_all()
+    file.seek(0)
+    return send_file(file, "application/zip", True, f"case-{case_id}-disclosure-{head[:12]}.zip")
+
+
+@blueprint.get("/cases/<int:case_id>/log")
+@allow("examiner")
+def log(case_id: int) -> str:
+    paged = Paged.of(partial(audit.latest_of_case, store(), case_id))
+    return render_template("log.html", case=case_or_404(case_id), paged=paged)

@@ -1,0 +1,88 @@
+"""One's own account, and the administrator's list of all."""
+
+from typing import Literal
+
+import msgspec
+from flask import Blueprint, abort, flash, render_template, request, url_for
+from werkzeug import Response
+
+from appliance.casework import accounts, credentials
+from appliance.web.access import allow, sign_in
+from appliance.web.context import converted, go, store, user
+from appliance.web.signing_in import checked_password, new_password
+
+blueprint = Blueprint("people", __name__)
+
+
+class _Choice(msgspec.Struct):
+    role: accounts.Role
+    name: str = ""
+    full_name: str = ""
+    state: Literal["active", "disabled"] = "active"
+
+
+@blueprint.get("/account")
+@allow("technician")
+def own(new_token: str | None = None) -> str:
+    return render_template("account.html", tokens=credentials.tokens_of(store(), user()), new_token=new_token)
+
+
+@blueprint.post("/account/password")
+@allow("technician")
+def change_password() -> Response:
+    if not (account := checked_password(user().name, request.form.get("present", ""))):
+        abort(400, "Your present password is wrong.")
+    accounts.set_password(store(), account, new_password(), account.name)
+    sign_in(account)
+    flash("Your password is changed. Your other sessions and your API tokens have ended.")
+    return go(".own")
+
+
+@blueprint.post("/account/tokens")
+@allow("technician")
+def add_token() -> str:
+    return own(credentials.grant_token(store(), user(), request.form.get("label", ""), user().name))
+
+
+@blueprint.post("/account/tokens/revoke")
+@allow("technician")
+def revoke_token() -> Response:
+    credentials.revoke_tokens(store(), user(), user().name, request.form.get("sha256", ""))
+    return go(".own")
+
+
+@blueprint.get("/accounts")
+@allow("administrator")
+def everyone(invited: accounts.Account | None = None) -> str:
+    link = invited and url_for(
+        "signing_in.welcome", secret=credentials.invite(store(), invited, user().name), _external=True
+    )
+    return render_template(
+        "accounts.html", accounts=accounts.every(store()), roles=accounts.ROLES, invited=invited, link=link
+    )
+
+
+@blueprint.post("/accounts")
+@allow("administrator")
+def add() -> str:
+    given = converted(request.form, _Choice)
+    return everyone(accounts.add(store(), given.name, given.full_name, given.role, user().name))
+
+
+@blueprint.post("/accounts/<int:account_id>")
+@allow("administrator")
+def change(account_id: int) -> Response:
+    given = converted(request.form, _Choice)
+    accounts.change(store(), _account(account_id), given.role, given.state == "disabled", user().name)
+    flash("The account is changed.")
+    return go(".everyone")
+
+
+@blueprint.post("/accounts/<int:account_id>/reset")
+@allow("administrator")
+def reset(account_id: int) -> str:
+    return everyone(_account(account_id))
+
+
+def _account(account_id: int) -> accounts.Account:
+    return accounts.get(store(), account_id) or abort(404, "There is no such account.")
