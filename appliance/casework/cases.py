@@ -1,5 +1,6 @@
 """Cases, their exhibits and their known writers."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from appliance.casework import audit
@@ -39,13 +40,18 @@ class Exhibit:
         return f"exhibit {self.id}"
 
 
+def case_name(store: Store, text: str) -> str | None:
+    """As a stored case spells it, if one does: a name can differ in spaces, capitals or the form of its accents."""
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    stored = store.value("SELECT name FROM cases WHERE folded(name) = folded(?) ORDER BY name != ?", name, name)
+    return str(stored or name) or None
+
+
 def open_case(store: Store, name: str, who: str) -> int:
     """The case of that name, which is made if there is none."""
-    name = one_line(name, "the case's name")
     with store.transaction():
-        if not (
-            case_id := store.value("SELECT id FROM cases WHERE name = ? COLLATE NOCASE ORDER BY name != ?", name, name)
-        ):
+        name = case_name(store, one_line(name, "the case's name")) or ""
+        if not (case_id := store.value("SELECT id FROM cases WHERE name = ?", name)):
             case_id = store.value("INSERT INTO cases (name) VALUES (?) RETURNING id", name)
             audit.record(store, who, "opened a case", case_id=case_id, name=name)
     return int(case_id)

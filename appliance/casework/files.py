@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from appliance.casework.store import Store, StoreError
 
+DRAFTS = "drafts"
 # Left free, so that the database can still record what was taken in, and say that the disk is full.
 RESERVE_BYTES, RESERVE_SHARE = 500_000_000, 0.1
 
@@ -62,7 +63,7 @@ def require_room(store: Store, size_bytes: int, reserves: float = 1) -> None:
 @contextmanager
 def drafted(store: Store, chunks: Iterable[bytes]) -> Iterator[Draft]:
     """After a power cut a published file is either complete or absent. It is read-only, and private to this user."""
-    (drafts := store.folder / "drafts").mkdir(exist_ok=True)
+    (drafts := store.folder / DRAFTS).mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=drafts) as scratch:
         with (path := Path(scratch, "draft")).open("wb") as file:
             digest = hashlib.sha256()
@@ -77,7 +78,7 @@ def drafted(store: Store, chunks: Iterable[bytes]) -> Iterator[Draft]:
 
 def discard_drafts(store: Store) -> None:
     """Those that a killed process left. Call it only while nothing is writing."""
-    shutil.rmtree(store.folder / "drafts", ignore_errors=True)
+    shutil.rmtree(store.folder / DRAFTS, ignore_errors=True)
 
 
 def keep_original(store: Store, draft: Draft) -> None:

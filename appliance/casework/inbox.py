@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from appliance.casework import audit, intake
+from appliance.casework import audit, cases, intake
 from appliance.casework.files import original_path
 from appliance.casework.store import Store, as_text
 from drivers.folder import CHUNK_BYTES, Entry, Listing
@@ -58,7 +58,7 @@ def forget_gone(store: Store) -> None:
 
 def receive(store: Store, path: str, entry: Entry, chunks: Iterable[bytes]) -> None:
     # A file outside any case's folder stays in the case that someone has since put it in.
-    name, case = as_text(path), _case_of(path) or store.value(ASSIGNED_CASE, os.fsencode(path))
+    name, case = as_text(path), _case_of(store, path) or store.value(ASSIGNED_CASE, os.fsencode(path))
     kept = intake.keep(store, chunks, case)
     kin = store.rows(KIN, entry.inode, name)
     # A whole document that is moved out of one case's folder stays in that case.
@@ -81,12 +81,12 @@ def refuse(store: Store, path: str, entry: Entry, cause: str) -> None:
     earlier = "SELECT error FROM inbox_files JOIN documents ON id = document_id WHERE path = ? AND NOT gone"
     if store.value(earlier, os.fsencode(path)) != cause:
         with store.transaction():
-            document_id = intake.record_refusal(store, intake.Arrival(WHO, as_text(path)), _case_of(path), cause)
+            document_id = intake.record_refusal(store, intake.Arrival(WHO, as_text(path)), _case_of(store, path), cause)
             _remember(store, path, "", entry, document_id, [])
 
 
-def _case_of(path: str) -> str | None:
-    return intake.case_name(as_text(path.split("/")[0])) if "/" in path else None
+def _case_of(store: Store, path: str) -> str | None:
+    return cases.case_name(store, as_text(path.split("/")[0])) if "/" in path else None
 
 
 def _is_unfinished(store: Store, earlier_sha256: str, sha256: str) -> bool:

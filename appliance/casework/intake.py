@@ -1,7 +1,6 @@
 """Takes files into the store, from whatever source."""
 
 import json
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -21,11 +20,6 @@ class Arrival:
     settings: Mapping[str, object] = field(default_factory=dict)
     scan_request_id: int | None = None
     who: str | None = None
-
-
-def case_name(text: str) -> str | None:
-    """macOS spells accents in file names otherwise than a keyboard does."""
-    return unicodedata.normalize("NFC", text).strip() or None
 
 
 def receive(store: Store, data: bytes, arrival: Arrival, case: str | None = None) -> int:

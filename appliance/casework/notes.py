@@ -53,8 +53,10 @@ def standing_opinions(notes: Sequence[Note]) -> dict[str, Note]:
     return {note.who: note for note in notes if note.kind == "opinion"}
 
 
-def reviews_of(opinion: Note, notes: Sequence[Note]) -> list[Note]:
-    return [note for note in notes if note.opinion_id == opinion.id]
+def reviews_of(who: str, notes: Sequence[Note]) -> list[Note]:
+    """Of all that examiner's opinions."""
+    own = {note.id for note in notes if note.who == who}
+    return [note for note in notes if note.opinion_id in own]
 
 
 def add_custody(store: Store, exhibit: Exhibit, who: str, text: str) -> None:

@@ -51,4 +51,6 @@ def assign(store: Store, document_id: int, exhibit_id: int | None, who: str) -> 
         move = "UPDATE documents SET case_id = ?, exhibit_id = ?, superseded_by = NULL WHERE id = ?"
         store.rows(move, case_id, exhibit_id, document_id)
         action, label = ("put in an exhibit", exhibit.label) if exhibit else ("put back in the tray", None)
-        audit.record(store, who, action, document_id, [("document", document_id)], present_case, exhibit=label)
+        audit.record(
+            store, who, action, document_id, [("document", document_id)], present_case or case_id, exhibit=label
+        )

@@ -57,12 +57,10 @@ def demo(port: int | None) -> None:
 @options.as_json
 def scan(source: Source | None, case: str, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Scan into the store, through the daemon if one is running."""
-    from appliance.casework.intake import case_name
-    from appliance.casework.store import as_text
     from appliance.daemon import service
     from appliance.daemon.settings import load_settings
 
-    scanned, error = service.scan(load_settings(config, data), options.WHO, source, case_name(as_text(case)))
+    scanned, error = service.scan(load_settings(config, data), options.WHO, source, case)
     for document in scanned:
         emit(as_json, document_text(document), document)
     if error and as_json:

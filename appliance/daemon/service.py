@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from appliance.casework import accounts, credentials, documents, jobs, scans, status
-from appliance.casework.store import Store, create_store
+from appliance.casework import accounts, cases, credentials, documents, jobs, scans, status
+from appliance.casework.store import Store, as_text, create_store
 from appliance.daemon import supervisor
 from appliance.daemon.settings import Settings, SettingsError
 from drivers.scanner_options import Source
@@ -59,9 +59,7 @@ def serve(settings: Settings, announce: Callable[[str, str | None], None]) -> No
             time.sleep(TEND_EVERY_S)
 
 
-def scan(
-    settings: Settings, who: str, source: Source | None, case: str | None
-) -> tuple[list[documents.Document], str | None]:
+def scan(settings: Settings, who: str, source: Source | None, case: str) -> tuple[list[documents.Document], str | None]:
     """The pages scanned, once analysed, and the cause if the scan failed.
 
     A running daemon does the work. If there is none, or it stops meanwhile, this process supervises it.
@@ -74,7 +72,7 @@ def scan(
             with suppress(supervisor.AlreadyRunningError):
                 running = running or stack.enter_context(supervisor.supervising(settings, children))
                 running.tend()
-            request_id = request_id or scans.request(store, who, source, case)
+            request_id = request_id or scans.request(store, who, source, cases.case_name(store, as_text(case)))
             request, scanned = scans.get(store, request_id), documents.of_scan(store, request_id)
             stuck = status.read(store)["analysis"].state == "fault"
             if not request.open and (stuck or all(document.state != "queued" for document in scanned)):

@@ -98,9 +98,11 @@ def _opinions(front: Front, examinations: Sequence[Examination]) -> Iterator[Any
         opinion = standing.pop(front.examiner.name)
         yield from (text(f"2.{number}  {examination.pairing.title}", "heading"), text(opinion.text))
         yield text(f"{opinion.full_name}, {time_text(opinion.made_at)}.", "note")
-        for review in (reviews := notes.reviews_of(opinion, examination.notes)):
-            yield text(f"Review by {review.full_name}, {time_text(review.made_at)}: {review.kind}. {review.text}")
-        if not reviews:
+        # Saving an opinion again must not take a disagreement out of the report.
+        for review in (reviews := notes.reviews_of(opinion.who, examination.notes)):
+            of = "" if review.opinion_id == opinion.id else ", of an earlier opinion"
+            yield text(f"Review by {review.full_name}, {time_text(review.made_at)}{of}: {review.kind}. {review.text}")
+        if opinion.id not in [review.opinion_id for review in reviews]:
             yield text("No second examiner has reviewed this opinion.")
         for other in standing.values():
             yield text(f"{other.full_name} also gave an opinion, {time_text(other.made_at)}: {other.text}")

@@ -1,6 +1,7 @@
 """Serves the page with gunicorn."""
 
 import socket
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from appliance.casework.calibrations import EvidenceSettings
+from appliance.casework.files import DRAFTS
 from appliance.casework.lab import LabSettings
 from appliance.web.app import create_app
 
@@ -36,4 +38,6 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
 def serve_pages(data_folder: Path, evidence: EvidenceSettings, lab: LabSettings, listener: socket.socket) -> None:
     """The supervisor holds the socket, so browsers wait through a restart and are not turned away."""
+    (drafts := data_folder / DRAFTS).mkdir(exist_ok=True)
+    tempfile.tempdir = str(drafts)  # uploads wait here, since the system's temporary folder can be memory
     _Gunicorn(partial(create_app, data_folder, evidence, lab), listener.detach()).run()

@@ -21,7 +21,7 @@ Log: TypeAlias = Mapping[Role, Sequence[str]]
 SAMPLED: frozenset[Role] = frozenset(("x", "y", "time", "pressure"))
 ERASER, HIGHLIGHTER = re.compile("eras|rubber", re.IGNORECASE), re.compile("highlight", re.IGNORECASE)
 # A pause and a step, as multiples of the usual ones, that show a lift: where none is recorded, and where others are.
-UNRECORDED_LIFT, OVERLOOKED_LIFT = (4, 1.5), (10, 8)
+UNRECORDED_LIFT, OVERLOOKED_LIFT = (4, 1.5), (10, 25)
 JUMP_IN_STEPS = 10
 NO_LIFTS = "The stroke log does not say where the pen lifts. Export it with a stroke, pen state or pressure column."
 NO_ERASER_WIDTH = (

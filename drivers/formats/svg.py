@@ -94,7 +94,7 @@ def _draw(drawing: Drawing, shape: Any) -> None:
         # Whoever draws a stroke and forgets `fill="none"` does not mean the black that SVG then fills it with.
         if fill and fill != stroke and isinstance(shape, svgelements.Rect):
             drawing.fill(outlines, fill, "nonzero")
-        closed = all(outline[0][0] == outline[-1][-1] for outline in outlines)
+        closed = all(len(outline) > 2 and outline[0][0] == outline[-1][-1] for outline in outlines)
         if not (closed and fill == stroke):
             drawing.stroke(outlines, stroke, width)
             return

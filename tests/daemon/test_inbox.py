@@ -152,11 +152,11 @@ def test_the_same_content_under_two_names_is_one_document_until_both_change(stor
     assert take() == [("a", None), ("a", None)]
 
 
-def test_two_spellings_of_an_accent_name_one_case(store, inbox, take):
-    for number, case in enumerate(("caf\u00e9", "cafe\u0301")):
+def test_two_spellings_name_one_case(store, inbox, take):
+    for number, case in enumerate(("caf\u00e9", "CAFE\u0301 ")):
         (inbox / case).mkdir()
         (inbox / case / "a").write_bytes(b"%d" % number)
-    take()
+        take()
     assert [document.case for document in documents.every(store)] == ["caf\u00e9"] * 2
 
 

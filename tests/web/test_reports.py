@@ -10,7 +10,7 @@ from appliance.casework.verifying import faults
 from appliance.reporting import report_pages
 from tests.drivers.exports import zipped
 from tests.support import inkstand, json_lines
-from tests.web.clients import pdf_pages, work_through_the_queue
+from tests.web.clients import Person, pdf_pages, work_through_the_queue
 from tests.web.conftest import HOSTILE
 
 
@@ -61,6 +61,15 @@ def test_an_amendment_refers_to_a_report_that_never_changes(examiner, store, mon
     assert (amended.amended_by, examiner.get(path).data) == (second.reference, issued)
     files.original_path(store, first.sha256).unlink()
     assert [fault["sha256"] for fault in faults(store)] == [first.sha256]
+
+
+def test_a_disagreement_stays_in_the_report_when_the_opinion_is_saved_again(app, examiner, store):
+    examiner.do("/comparisons/4/notes", kind="opinion", text="Mine.")
+    opinion = store.value("SELECT max(id) FROM notes")
+    Person(app, "examiner", "second").do("/comparisons/4/notes", kind="disagrees", opinion=opinion, text="Not so.")
+    examiner.do("/comparisons/4/notes", kind="opinion", text="Mine still.")
+    text = " ".join(pdf_pages(examiner.post("/cases/1/report/draft", run=4).data))
+    assert "of an earlier opinion: disagrees. Not so. No second examiner" in text
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ async function refresh(why) {
 }
 
 async function poll() {
-  if (document.querySelector("[data-live]") && !document.hidden) {
+  if (document.querySelector("[data-live]") && !document.hidden && !document.querySelector("[aria-busy]")) {
     offline.hidden = await refresh("poll").then(() => true, () => false);
   }
   setTimeout(poll, EVERY_MS);
