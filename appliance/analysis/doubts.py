@@ -12,8 +12,8 @@ from appliance.analysis.second_hand import second_hand
 from appliance.analysis.specimen import Specimen, media_of
 
 FEWEST_WORDS, FEWEST_LETTERS, FEWEST_DIFFERENT_LETTERS = 4, 16, 8
-# Train pages reach 0.56 and 2.01. Random scrawls, at 0.5 or less, fail the first, and squashed pictures the second.
-LEAST_SURE_SHARE, STRANGEST = 0.53, 2.2
+# Train pages lie within all three. Random scrawls fail one or both of the first two, and squashed pictures the third.
+LEAST_SURE_SHARE, LEAST_SURE_PER_WORD, STRANGEST = 0.5, 1.3, 2.2
 SIDES: dict[Side, str] = {"a": "The questioned writing", "b": "The known writing"}
 
 
@@ -23,7 +23,7 @@ def unfit(specimen: Specimen) -> Doubt | None:
         return Doubt("too little writing", "is missing: no handwriting was found.")
     if specimen.words < FEWEST_WORDS or specimen.letters < FEWEST_LETTERS:
         return Doubt("too little writing", f"is too short: it needs {FEWEST_WORDS} words and {FEWEST_LETTERS} letters.")
-    if len(specimen.read) < LEAST_SURE_SHARE * specimen.letters:
+    if len(specimen.read) < max(LEAST_SURE_SHARE * specimen.letters, LEAST_SURE_PER_WORD * specimen.words):
         return Doubt("unlike the reference", "mostly does not read as Latin letters, and all the reference data does.")
     if len(set(specimen.read)) < FEWEST_DIFFERENT_LETTERS:
         return Doubt("too little writing", f"is too repetitive: it needs {FEWEST_DIFFERENT_LETTERS} different letters.")

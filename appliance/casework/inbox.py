@@ -1,5 +1,6 @@
 """What was taken from each path of the inbox, and which documents are earlier versions of which."""
 
+import functools
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -31,7 +32,12 @@ class Survey:
 
 
 def survey(store: Store, listing: Listing) -> Survey:
-    """A file counts as deleted only if its folder was listed, and is on the disk that the file was on."""
+    """A file counts as deleted only if its folder was listed, and is not away."""
+
+    @functools.cache
+    def is_empty(folder: str) -> bool:
+        return not any(path.startswith(folder) for path in listing.files)
+
     new, away, changes = dict(listing.files), set(), list[tuple[str | None, bool, bytes]]()
     for raw_path, signature, disk in store.rows("SELECT path, signature, disk FROM inbox_files WHERE NOT gone"):
         if entry := listing.files.get(path := os.fsdecode(raw_path)):
@@ -39,7 +45,7 @@ def survey(store: Store, listing: Listing) -> Survey:
                 del new[path]
             changes += [(entry.disk, False, raw_path)] if entry.disk != disk else []
         elif listed := listing.disks[folder := listing.nearest_folder(path)]:
-            if disk in (listed, None):
+            if disk in (listed, None) or not is_empty(folder):
                 changes.append((disk, True, raw_path))
             else:
                 away.add(folder)
@@ -47,7 +53,7 @@ def survey(store: Store, listing: Listing) -> Survey:
         with store.transaction():
             for change in changes:
                 store.rows("UPDATE inbox_files SET disk = ?, gone = ? WHERE path = ?", *change)
-    return Survey(new, {folder for folder in away if not any(path.startswith(folder) for path in listing.files)})
+    return Survey(new, away)
 
 
 def forget_gone(store: Store) -> None:

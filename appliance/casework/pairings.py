@@ -3,22 +3,23 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from appliance.casework.documents import Document, tag_of
 from appliance.casework.store import Store
 
 SELECT = """
-    SELECT p.id, questioned_id, q.case_id, p.writer_id, w.name, subject, json_extract(result, '$.log10_lr'),
-        json_extract(result, '$.declined[0].kind'),
+    SELECT p.id AS run_id, questioned_id, q.case_id, p.writer_id, w.name AS writer, subject,
+        json_extract(result, '$.log10_lr') AS log10_lr, json_extract(result, '$.declined[0].kind') AS declined,
         (SELECT json_group_array(DISTINCT document_id) FROM run_inputs JOIN runs i ON i.id = input_run_id
-         WHERE run_id = p.id AND side = 'b'),
+         WHERE run_id = p.id AND side = 'b') AS known,
         EXISTS (SELECT 1 FROM run_inputs n JOIN runs i ON i.id = input_run_id JOIN documents d ON d.id = i.document_id
                 WHERE n.run_id = p.id
-                    AND (d.superseded_by OR d.state != 'done' OR i.id NOT IN (SELECT run_id FROM pages))),
+                    AND (d.superseded_by OR d.state != 'done' OR i.id NOT IN (SELECT run_id FROM pages))) AS changed,
         (SELECT json_group_array(d.id) FROM exhibits e JOIN documents d ON d.exhibit_id = e.id
          WHERE e.case_id = q.case_id AND e.writer_id = p.writer_id
-             AND d.superseded_by IS NULL AND d.disposed_at IS NULL AND d.state != 'failed'),
-        (SELECT label FROM exhibits WHERE id = q.exhibit_id)
+             AND d.superseded_by IS NULL AND d.disposed_at IS NULL AND d.state != 'failed') AS known_now,
+        (SELECT label FROM exhibits WHERE id = q.exhibit_id) AS exhibit
     FROM pairings p JOIN runs r ON r.id = p.id JOIN documents q ON q.id = questioned_id
     LEFT JOIN writers w ON w.id = p.writer_id
 """
@@ -70,29 +71,14 @@ class Cell:
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Pairing]:
-    found = []
-    for run_id, questioned_id, case_id, writer_id, *said, known, changed, now_known, exhibit in store.rows(
-        f"{SELECT} {clause}", *values
-    ):
-        known_ids = sorted(json.loads(known))
-        stale = bool(changed or (writer_id and known_ids != sorted(json.loads(now_known))))
-        writer, subject, log10_lr, declined = said
-        found.append(
-            Pairing(
-                run_id,
-                questioned_id,
-                case_id,
-                writer_id,
-                writer,
-                subject,
-                log10_lr,
-                declined,
-                known_ids,
-                stale,
-                tag_of(questioned_id, exhibit),
-            )
-        )
-    return found
+    return [_pairing(dict(row)) for row in store.rows(f"{SELECT} {clause}", *values)]
+
+
+def _pairing(row: dict[str, Any]) -> Pairing:
+    known_ids, known_now = (sorted(json.loads(row.pop(column))) for column in ("known", "known_now"))
+    stale = bool(row.pop("changed") or (row["writer_id"] and known_ids != known_now))
+    questioned = tag_of(row["questioned_id"], row.pop("exhibit"))
+    return Pairing(**row, known_ids=known_ids, stale=stale, questioned=questioned)
 
 
 def get(store: Store, run_id: int) -> Pairing | None:

@@ -90,16 +90,20 @@ def _colour(getter: Any, handle: Any, opacity: float) -> Colour:
 
 
 def _draw(drawing: Drawing, handle: Any, matrix: Any, opacity: float) -> None:
-    raw.FPDFPath_GetDrawMode(handle, fill := c_int(), stroked := c_int())
-    colour = _colour(raw.FPDFPageObj_GetFillColor if fill else raw.FPDFPageObj_GetStrokeColor, handle, opacity)
-    if colour.opacity == 1 and raw.FPDFPageObj_HasTransparency(handle) and max(colour[:3]) > 0.5:
-        colour = colour._replace(opacity=BLENDED_OPACITY)
-    outlines = [outline for outline in _outlines(handle, matrix) if len(outline) > 1]
-    if fill:
-        drawing.fill(outlines, colour, "evenodd" if fill.value == raw.FPDF_FILLMODE_ALTERNATE else "nonzero")
-    elif stroked:
-        raw.FPDFPageObj_GetStrokeWidth(handle, width := c_float())
-        drawing.stroke(outlines, colour, width.value * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.5)
+    def paint(getter: Any) -> Colour:
+        colour = _colour(getter, handle, opacity)
+        blended = colour.opacity == 1 and max(colour[:3]) > 0.5 and raw.FPDFPageObj_HasTransparency(handle)
+        return colour._replace(opacity=BLENDED_OPACITY) if blended else colour
+
+    raw.FPDFPath_GetDrawMode(handle, filled := c_int(), stroked := c_int())
+    raw.FPDFPageObj_GetStrokeWidth(handle, width := c_float())
+    drawing.paint(
+        [outline for outline in _outlines(handle, matrix) if len(outline) > 1],
+        paint(raw.FPDFPageObj_GetFillColor) if filled else None,
+        "evenodd" if filled.value == raw.FPDF_FILLMODE_ALTERNATE else "nonzero",
+        paint(raw.FPDFPageObj_GetStrokeColor) if stroked else None,
+        width.value * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.5,
+    )
 
 
 def _outlines(handle: Any, matrix: Any) -> list[Outline]:

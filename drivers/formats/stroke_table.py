@@ -53,24 +53,19 @@ def _svc(text: str) -> tuple[list[str], Rows] | None:
     return SVC_COLUMNS[: len(rows[0][1])], iter(rows)
 
 
+def _is_header(row: list[str]) -> bool:
+    return len(row) <= MOST_COLUMNS and bool(columns_of(tuple(row)))
+
+
 def _named(text: str) -> tuple[list[str], Rows] | None:
-    if not (
-        found := split_at_header(
-            text, lambda row: len(row) <= MOST_COLUMNS and bool(columns_of(tuple(row))), WITH_SPACE
-        )
-    ):
+    if not (found := split_at_header(text, _is_header, WITH_SPACE)):
         return None
     header, rows = found
     for line, row in islice(rows, 1):
         if header[0] == "#" and len(row) < len(header):  # the mark of a comment, not a column of row numbers
             header = header[1:]
         with_units = [f"{name} ({unit.strip('()[] ')})" for name, unit in zip(header, row, strict=False)]
-        if (
-            any(row)
-            and not any(map(NUMBER.fullmatch, row))
-            and len(row) == len(header)
-            and columns_of(tuple(with_units))
-        ):
+        if len(row) == len(header) and not any(map(NUMBER.fullmatch, row)) and _is_header(with_units):
             return with_units, rows
         return header, chain([(line, row)], rows)
     return found

@@ -24,6 +24,7 @@ PHYSICAL = re.compile(r"\d\s*(mm|cm|in|pt|pc)\s*$")
 # svgelements would draw the content of these where it is defined.
 DEFINITIONS = {"mask", "marker", "symbol", "metadata", "foreignObject"}
 UNKNOWN_PAINT = Colour(0.3, 0.3, 0.3, 0.8)
+UNSTATED_FILL = "#000001"
 MOST_PATH_TOKENS = 2_000_000
 TOKEN = re.compile(r"\d*\.\d+|\d+|[A-Za-z]")
 # It checks little, so bad values come out as any of these.
@@ -84,22 +85,18 @@ def _prepare(root: Element) -> None:
         styles += [child for child in parent if local_name(child) == "style"]
         definitions.extend([child for child in parent if local_name(child) in DEFINITIONS])
         parent[:] = [child for child in parent if local_name(child) not in {*DEFINITIONS, "style", "image", "text"}]
+    root.attrib.setdefault("fill", UNSTATED_FILL)
     root[:0] = [*styles, definitions]
 
 
 def _draw(drawing: Drawing, shape: Any) -> None:
-    stroke, fill = _paint(shape, "stroke"), _paint(shape, "fill")
-    outlines = list(_outlines(shape))
-    if stroke and (width := shape.implicit_stroke_width):
-        # Whoever draws a stroke and forgets `fill="none"` does not mean the black that SVG then fills it with.
-        if fill and fill != stroke and isinstance(shape, svgelements.Rect):
-            drawing.fill(outlines, fill, "nonzero")
-        closed = all(len(outline) > 2 and outline[0][0] == outline[-1][-1] for outline in outlines)
-        if not (closed and fill == stroke):
-            drawing.stroke(outlines, stroke, width)
-            return
-    if fill and not isinstance(shape, svgelements.SimpleLine):
-        drawing.fill(outlines, fill, "evenodd" if shape.values.get("fill-rule") == "evenodd" else "nonzero")
+    stroke, fill, width = _paint(shape, "stroke"), _paint(shape, "fill"), shape.implicit_stroke_width
+    stroke, outlines = stroke if stroke and stroke.opacity and width else None, list(_outlines(shape))
+    closed = all(len(outline) > 2 and outline[0][0] == outline[-1][-1] for outline in outlines)
+    # Whoever draws a stroke and forgets `fill="none"` does not mean the black that SVG then fills it with.
+    if isinstance(shape, svgelements.SimpleLine) or (stroke and (shape.values["fill"] == UNSTATED_FILL or not closed)):
+        fill = None
+    drawing.paint(outlines, fill, "evenodd" if shape.values.get("fill-rule") == "evenodd" else "nonzero", stroke, width)
 
 
 def _paint(shape: Any, part: str) -> Colour | None:

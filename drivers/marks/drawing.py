@@ -24,10 +24,16 @@ class Drawing:
         self._side, self._points = sheet_side, 0
         self._drawn: list[tuple[list[list[complex]], float, Colour, Fill | None]] = []
 
-    def fill(self, outlines: Iterable[Outline], colour: Colour, rule: Fill) -> None:
-        self._drawn.append(([self._flattened(outline) for outline in outlines], 0, colour, rule))
+    def paint(
+        self, outlines: Sequence[Outline], fill: Colour | None, rule: Fill, stroke: Colour | None, width: float
+    ) -> None:
+        """An edge in the fill's own colour is no pen stroke."""
+        if fill:
+            self._drawn.append(([self._flattened(outline) for outline in outlines], 0, fill, rule))
+        if stroke and stroke != fill:
+            self._stroke(outlines, stroke, width)
 
-    def stroke(self, outlines: Iterable[Outline], colour: Colour, width: float) -> None:
+    def _stroke(self, outlines: Iterable[Outline], colour: Colour, width: float) -> None:
         """To show pressure, many exports give each step of a stroke as a path of its own. They are joined again."""
         for line in map(self._flattened, outlines):
             lines, _, earlier_colour, fill = self._drawn[-1] if self._drawn else ([], 0, None, None)

@@ -147,6 +147,15 @@ def test_an_outline_that_laps_over_itself_has_no_hole():
     assert [paint([Shape((twice,), fill)], 40, 40)[15, 15] for fill in ("nonzero", "evenodd")] == [0, 255]
 
 
+@pytest.mark.parametrize(
+    ("paint", "paths", "shapes"),
+    [('fill="black" stroke="transparent"', 0, 1), ('stroke="black"', 1, 0), ('fill="white" stroke="black"', 1, 0)],
+)
+def test_a_closed_path_is_filled_only_where_that_is_meant(paint, paths, shapes):
+    strokes = strokes_in(exports.svg_of(f'<path d="M1 1L9 2L5 9Z" {paint}/>'))
+    assert (len(strokes.paths), len(strokes.shapes)) == (paths, shapes)
+
+
 def test_curves_and_transforms():
     body = '<defs><path id="a" d="M10 0A10 10 0 0 1 0 10Q-10 10-10 0" fill="none" stroke="red"/></defs>'
     (path,) = in_mm(strokes_in(exports.svg_of(body + '<use href="#a" transform="translate(50 60) scale(2)"/>')))
