@@ -45,10 +45,14 @@ def synthetic_page(*arguments, **options):
     return only_page(synthetic_png(*arguments, **options))
 
 
-def pages_in(data):
+def read_as_file(reader, data):
     with tempfile.TemporaryFile() as file:
         file.write(data)
-        return list(read_pages(file))
+        return list(reader(file))
+
+
+def pages_in(data):
+    return read_as_file(read_pages, data)
 
 
 def only_page(data):

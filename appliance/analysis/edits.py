@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from appliance.analysis.writing import Writing, find_writing
 from appliance.analysis.zones import Band
 from drivers.page import Page
 
-EDGES: tuple[ZoneEdge, ...] = "highest", "top", "foot", "lowest"
+EDGES: tuple[ZoneEdge, ...] = get_args(ZoneEdge)
 # In middle zones. A place further than this from every line was on one that is no longer measured.
 REACH = 3.0
 
@@ -34,7 +35,7 @@ class Edits:
     style: StyleLabel | None = None
 
     def rejects(self, box: Box) -> bool:
-        return any(box.overlap(rejected) > 0.5 for rejected in self.rejected)
+        return any(map(box.coincides, self.rejected))
 
     def leaves_whole(self, box: Box) -> bool:
         """A gap that runs through ink which is left out is not the writer's."""
@@ -60,7 +61,7 @@ def with_zone_lines(strips: Sequence[Strip], edits: Edits) -> list[Strip]:
     for edge, at, to in edits.zone_lines:
         if (index := _line_at(strips, at)) is not None:
             place, below = EDGES.index(edge), _on_line(strips[index], to)[1]
-            gaps = np.cumsum([0, 0, 1, 0])  # the middle zone keeps a pixel
+            gaps = np.array([0, 0, 1, 1])  # the middle zone keeps a pixel
             limits, edges = below + gaps - gaps[place], np.array([getattr(moved[index].band, each) for each in EDGES])
             pushed = [*np.minimum(edges, limits)[:place], below, *np.maximum(edges, limits)[place + 1 :]]
             moved[index] = replace(moved[index], band=Band(*map(float, pushed)))

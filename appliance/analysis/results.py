@@ -56,6 +56,10 @@ class Box(NamedTuple):
         shared = self.shared_area(other)
         return shared / (self.w * self.h + other.w * other.h - shared or 1)
 
+    def coincides(self, other: "Box") -> bool:
+        """Whether two findings are of one piece of writing."""
+        return self.overlap(other) > 0.5
+
 
 @dataclass(frozen=True)
 class SetAside:

@@ -1,11 +1,10 @@
 """Cases, their exhibits and their known writers."""
 
-import unicodedata
 from dataclasses import dataclass
 
 from appliance.casework import audit
 from appliance.casework.store import Store, StoreError
-from appliance.casework.texts import one_line
+from appliance.casework.texts import one_line, tidied
 
 EXHIBITS = """SELECT e.id, e.case_id, c.name, label, description, writer_id, w.name
               FROM exhibits e JOIN cases c ON c.id = e.case_id LEFT JOIN writers w ON w.id = writer_id"""
@@ -42,7 +41,7 @@ class Exhibit:
 
 def case_name(store: Store, text: str) -> str | None:
     """As a stored case spells it, if one does: a name can differ in spaces, capitals or the form of its accents."""
-    name = " ".join(unicodedata.normalize("NFC", text).split())
+    name = tidied(text)
     stored = store.value("SELECT name FROM cases WHERE folded(name) = folded(?) ORDER BY name != ?", name, name)
     return str(stored or name) or None
 

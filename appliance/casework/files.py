@@ -55,6 +55,10 @@ def room_bytes(store: Store, reserves: float = 1) -> int:
     return int(free - reserves * min(RESERVE_BYTES, RESERVE_SHARE * total))
 
 
+def is_full(store: Store) -> bool:
+    return room_bytes(store) <= 0
+
+
 def require_room(store: Store, size_bytes: int, reserves: float = 1) -> None:
     if size_bytes > room_bytes(store, reserves):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -7,8 +7,12 @@ from appliance.casework.store import StoreError
 LONGEST_NAME, LONGEST_NOTE = 200, 20_000
 
 
+def tidied(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def one_line(text: str, what: str, required: bool = True) -> str:
-    return _checked(" ".join(unicodedata.normalize("NFC", text).split()), what, LONGEST_NAME, required)
+    return _checked(tidied(text), what, LONGEST_NAME, required)
 
 
 def paragraphs(text: str, what: str, required: bool = True) -> str:

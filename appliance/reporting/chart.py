@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from appliance.analysis.results import Box
 from appliance.reporting.examination import Sheet
 
@@ -60,3 +63,8 @@ class Chart:
     rectangles: list[Rectangle] = field(default_factory=list)
     lines: list[Lines] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+
+
+def evenly_chosen(count: int, most: int) -> NDArray[np.int_]:
+    """The indices to show, where a chart has room for only `most` of `count` things."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

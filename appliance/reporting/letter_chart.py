@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import TypeAlias
 
-import numpy as np
-
 from appliance.analysis.results import Box
-from appliance.reporting.chart import INK, RULE, Chart, Cutting, Label, Lines
+from appliance.reporting.chart import INK, RULE, Chart, Cutting, Label, Lines, evenly_chosen
 from appliance.reporting.examination import SIDES, Examination, Sheet, px_per_unit
 
 Found: TypeAlias = tuple[Sheet, Box]
@@ -42,9 +40,7 @@ def _by_letter(sheets: Sequence[Sheet]) -> dict[str, list[Found]]:
     found: dict[str, list[Found]] = {}
     for sheet in sheets:
         matches, largest = sheet.analysis.matches, LARGEST_LETTER * px_per_unit(sheet.analysis, "middle zones")
-        read = [
-            each for each in sheet.analysis.letters if not any(each.box.overlap(match.box) > 0.5 for match in matches)
-        ]
+        read = [each for each in sheet.analysis.letters if not any(each.box.coincides(match.box) for match in matches)]
         for letter, box in [(each.letter, each.box) for each in matches] + [(each.letter, each.box) for each in read]:
             if max(box.w, box.h) < largest:
                 found.setdefault(letter, []).append((sheet, box))
@@ -78,7 +74,7 @@ def _row(letter: str, sides: Sequence[list[Found]], unit: str, zoom: float) -> C
 
 def _placed(found: list[Found], left: float, unit: str, zoom: float) -> Iterator[tuple[float, float, float, Found]]:
     x = left + GAP
-    for index in np.linspace(0, len(found) - 1, min(len(found), MOST_EXAMPLES)).round().astype(int):
+    for index in evenly_chosen(len(found), MOST_EXAMPLES):
         sheet, box = found[index]
         room, scale = (
             round(ROOM * px_per_unit(sheet.analysis, "middle zones")),

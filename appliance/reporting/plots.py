@@ -7,8 +7,9 @@ import numpy as np
 
 from appliance.analysis.distance import samples_in
 from appliance.analysis.results import Difference, ReferenceScores
-from appliance.reporting.chart import BLUE, INK, VERMILION, Chart, Label, Lines, Rectangle
+from appliance.reporting.chart import BLUE, INK, VERMILION, Chart, Label, Lines, Rectangle, evenly_chosen
 from appliance.reporting.examination import Examination
+from drivers.page import Points
 
 MOST_TICKS = 80
 # The rest are drawn at the ends.
@@ -55,7 +56,7 @@ def _distribution(row: Difference, questioned: Sequence[float], known: Sequence[
     ends = [*np.percentile([*questioned, *known], SHOWN_PERCENTILES), *means, *(row.known_range or ())]
     low, high = min(ends), max(ends)
 
-    def across(values: Sequence[float]) -> list[float]:
+    def across(values: Sequence[float] | Points) -> list[float]:
         places: list[float] = np.interp(values, (low - 1e-9, high + 1e-9), (34, 226)).round(1).tolist()
         return places
 
@@ -63,7 +64,7 @@ def _distribution(row: Difference, questioned: Sequence[float], known: Sequence[
         left, right = across(row.known_range)
         chart.rectangles.append(Rectangle((left, 1, max(right - left, 1), 24), BLUE, 0.16))
     for values, mean, colour, outer in zip((questioned, known), across(means), (VERMILION, BLUE), (-1, 1), strict=True):
-        shown = np.sort(values)[np.linspace(0, len(values) - 1, min(len(values), MOST_TICKS)).round().astype(int)]
+        shown = np.sort(values)[evenly_chosen(len(values), MOST_TICKS)]
         chart.lines.append(Lines([(x, 13 + outer, x, 13 + 7 * outer) for x in across(shown)], colour, 0.8, 0.6))
         chart.lines.append(Lines([(mean, 13, mean, 13 + 12 * outer)], colour, 2.5))
     chart.labels += [Label(30, 16, f"{low:.3g}", 9, "end"), Label(230, 16, f"{high:.3g}", 9, "start")]

@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from appliance.casework import cases, documents, placing, runs, scans, status
 from appliance.casework.documents import Filter
-from appliance.casework.files import room_bytes
+from appliance.casework.files import is_full
 from appliance.web.access import allow
 from appliance.web.context import Paged, case_or_404, converted, document_or_404, exhibit_or_404, go, store, user
 from appliance.web.uploads import MOST_UPLOAD_BYTES, take_uploads
@@ -50,10 +50,9 @@ def bench(exhibit_id: int) -> str:
         exhibit=exhibit,
         pages=[(document, page, made[0].result if made else None) for document, page, made in shown],
         paged=paged,
-        total=len(pages),
         scanner=status.read(store())["scanner"],
         scan=scans.latest(store()),
-        disk_is_full=room_bytes(store()) <= 0,
+        disk_is_full=is_full(store()),
     )
 
 
@@ -72,10 +71,14 @@ def _single_pages(exhibit: cases.Exhibit) -> list[documents.Document]:
     return [document for document in documents.of_exhibit(store(), exhibit.id) if document.pages <= 1]
 
 
+def _posted_exhibit() -> cases.Exhibit | None:
+    return exhibit_or_404(wanted) if (wanted := request.form.get("exhibit", type=int)) else None
+
+
 @blueprint.post("/upload")
 @allow("technician", MOST_UPLOAD_BYTES)
 def upload() -> Response:
-    exhibit = exhibit_or_404(wanted) if (wanted := request.form.get("exhibit", type=int)) else None
+    exhibit = _posted_exhibit()
     for document in take_uploads(exhibit):
         if exhibit and document.exhibit_id != exhibit.id:
             flash(f"No. {document.id} is the same file, and stays in exhibit {document.exhibit}.")
@@ -103,9 +106,9 @@ def assign() -> Response:
     """With no exhibit, the documents go back to the tray."""
     if not (chosen := [document_or_404(each) for each in request.form.getlist("document", int)]):
         abort(400, "Tick the documents first.")
-    exhibit = exhibit_or_404(wanted) if (wanted := request.form.get("exhibit", type=int)) else None
+    exhibit = _posted_exhibit()
     with store().transaction():
         for document in chosen:
-            placing.assign(store(), document.id, wanted or None, user().name)
+            placing.assign(store(), document.id, exhibit.id if exhibit else None, user().name)
     flash(f"{len(chosen)} moved to {f'exhibit {exhibit.label}' if exhibit else 'the tray'}.")
     return go(".tray", case=exhibit.case_id if exhibit else chosen[0].case_id)

@@ -56,7 +56,7 @@ def _require_on_the_page(change: changes.Change, analysis: Analysis) -> None:
     if places and not any(_holds(line.box, places[0]) for line in analysis.lines):
         abort(400, "Point inside a line of writing.")
     found = [each.box for each in analysis.matches] + [each.box for each in analysis.letters]
-    if isinstance(change, changes.Reject) and not any(change.box.overlap(each) > 0.5 for each in found):
+    if isinstance(change, changes.Reject) and not any(map(change.box.coincides, found)):
         abort(400, "No letter was found there.")
     if isinstance(change, changes.Flag) and not analysis.lines:
         abort(400, "The page has no handwriting to flag.")

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from appliance.casework import audit, documents, jobs, scans, status
 from appliance.casework.documents import Filter
-from appliance.casework.files import room_bytes
+from appliance.casework.files import is_full
 from appliance.web.access import allow
 from appliance.web.context import Paged, converted, document_or_404, go, store, user
 
@@ -29,7 +29,7 @@ def home() -> str:
         failed=documents.count(store(), Filter(failed=True)),
         failures=documents.latest(store(), Filter(failed=True), LATEST),
         documents=documents.latest(store(), Filter(), LATEST),
-        disk_is_full=room_bytes(store()) <= 0,
+        disk_is_full=is_full(store()),
         head=audit.head(store()),
     )
 
@@ -53,5 +53,5 @@ def settle_failure(document_id: int, action: str) -> Response:
 def health() -> tuple[dict[str, str], int]:
     """Ready once every part has started, with or without a scanner."""
     states: dict[str, str] = {part: said.state for part, said in status.read(store()).items()}
-    faulty = "fault" in (states["inbox"], states["analysis"]) or room_bytes(store()) <= 0
+    faulty = "fault" in (states["inbox"], states["analysis"]) or is_full(store())
     return states, 503 if faulty or "starting" in states.values() else 200

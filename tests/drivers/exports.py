@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import struct
-import tempfile
 import zipfile
 
 import numpy as np
@@ -15,15 +14,13 @@ from rmscene import scene_items
 from appliance.demo.samples import as_inkml
 from drivers.formats import read_sheets
 from drivers.formats.uim_messages import message_type
-from tests.support import synthetic_png
+from tests.support import read_as_file, synthetic_png
 
 POINT_MM, REMARKABLE_MM, PIXEL_MM = 25.4 / 72, 25.4 / 226, 25.4 / 96
 
 
 def sheets_in(data):
-    with tempfile.TemporaryFile() as file:
-        file.write(data)
-        return list(read_sheets(file))
+    return read_as_file(read_sheets, data)
 
 
 def strokes_in(data):
