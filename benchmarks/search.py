@@ -12,7 +12,7 @@ import numpy as np
 
 from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Analysis
-from appliance.casework import index, intake, jobs, runs
+from appliance.casework import index, intake, jobs, placing, runs
 from appliance.casework.search import leads_for
 from appliance.casework.store import Store, create_store
 from appliance.pages import read_file
@@ -30,7 +30,7 @@ def fill(store: Store, page: Analysis, count: int) -> None:
         store.rows(f"{numbers} documents (id, name, state) SELECT i, 'synthetic', 'done' FROM n", count - 1)
         store.rows(f"{numbers} runs SELECT i, 'analysis', i, 1, '[]', '', ?, '', '' FROM n", count - 1, model_version())
         store.rows(f"{numbers} pages SELECT i, 1, i, 'print' FROM n", count - 1)
-    runs.record_analyses(store, intake.receive(store, b"real", intake.Arrival("folder", "real")), [page], [])
+    runs.record_analyses(store, placing.receive(store, [b"real"], intake.Arrival("folder", "real")), [page], [])
     jobs.finish(store, count)
     rows, chance = np.frombuffer(index.row_of(count, page), index.ROW).repeat(count), np.random.default_rng(0)
     rows["run"] = np.arange(1, count + 1)

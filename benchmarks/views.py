@@ -17,6 +17,7 @@ from appliance.casework import accounts, cases, credentials, intake, notes, pair
 from appliance.casework.comparing import Comparer
 from appliance.casework.store import Store, create_store
 from appliance.daemon.worker import analyse_document
+from appliance.settings import load_settings
 from appliance.web.app import create_app
 from benchmarks.interfaces import report
 
@@ -28,7 +29,7 @@ WHO = "benchmark"
 def signed_in(store: Store) -> FlaskClient:
     cases.open_case(store, "Real", WHO)
     secret = credentials.grant(store, "visit", accounts.add(store, WHO, "", "administrator", WHO))
-    app = create_app(store.folder)
+    app = create_app(load_settings(data=store.folder))
     app.config["WTF_CSRF_METHODS"] = []
     (client := app.test_client()).get(f"/welcome/{secret}")
     return client

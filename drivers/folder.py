@@ -3,11 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
+
+import msgspec
 
 from drivers.errors import UnreadableFileError
 from drivers.limits import MAX_FILE_BYTES, require_within
@@ -33,20 +35,23 @@ class StillChangingError(Exception):
     """The file has changed or gone since it was listed."""
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`signature` changes with the content. `disk` and `inode` stay the same when the file is renamed."""
+class Entry(msgspec.Struct, frozen=True):
+    """`disk` and `inode` stay the same when the file is renamed."""
 
-    signature: str
     size_bytes: int
+    modified_ns: int
+    changed_ns: int
     disk: str
     inode: str
 
     @classmethod
     def of(cls, status: os.stat_result) -> "Entry":
-        # The change time catches a copy that sets the size and the modification time before the content.
-        signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        return cls(signature, status.st_size, str(status.st_dev), str(status.st_ino))
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, str(status.st_dev), str(status.st_ino))
+
+    @property
+    def signature(self) -> str:
+        """The change time catches a copy that sets the size and the modification time before the content."""
+        return f"{self.size_bytes} {self.modified_ns} {self.changed_ns}"
 
 
 @dataclass
@@ -63,21 +68,24 @@ class Listing:
         return next((folder for folder in folders if folder in self.disks), "")
 
 
-def list_folder(root: Path) -> Listing:
+def list_folder(root: Path, known: Container[str] = ()) -> Listing:
+    """`known` are files of an earlier listing, whose names need not be judged again."""
     listing, folders = Listing(), [""]
     while folders:
         listing.disks[folder := folders.pop()] = None
         try:
             with os.scandir(root / folder) as entries:
                 for entry in entries:
-                    is_folder = entry.is_dir(follow_symlinks=False)
-                    if (IGNORED_FOLDER if is_folder else IGNORED_FILE).fullmatch(entry.name):
+                    path = folder + entry.name
+                    if entry.is_dir(follow_symlinks=False):
+                        if IGNORED_FOLDER.fullmatch(entry.name):
+                            listing.ignored += 1
+                        else:
+                            folders.append(f"{path}/")
+                    elif path not in known and IGNORED_FILE.fullmatch(entry.name):
                         listing.ignored += 1
-                    elif is_folder:
-                        folders.append(f"{folder}{entry.name}/")
-                    else:
-                        with suppress(FileNotFoundError):
-                            listing.files[folder + entry.name] = Entry.of(_status(entry, root))
+                    elif status := _status(entry, root):
+                        listing.files[path] = Entry.of(status)
             listing.disks[folder] = str((root / folder).stat().st_dev)
         except OSError as error:
             if not (folder and isinstance(error, FileNotFoundError)):  # a sub-folder may be renamed meanwhile
@@ -85,11 +93,14 @@ def list_folder(root: Path) -> Listing:
     return listing
 
 
-def _status(entry: os.DirEntry[str], root: Path) -> os.stat_result:
+def _status(entry: os.DirEntry[str], root: Path) -> os.stat_result | None:
     if entry.is_symlink() and Path(os.path.realpath(entry)).is_relative_to(os.path.realpath(root)):
         with suppress(OSError):
             return entry.stat()
-    return entry.stat(follow_symlinks=False)
+    try:
+        return entry.stat(follow_symlinks=False)
+    except FileNotFoundError:
+        return None
 
 
 def read_unchanged(root: Path, path: str, listed: Entry) -> Iterator[bytes]:

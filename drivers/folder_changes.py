@@ -56,5 +56,5 @@ class Waker(events.FileSystemEventHandler):
                 self._observer.schedule(self, str(self._root), recursive=True, event_filter=CHANGES)
                 return  # files may have come before the watch began
         if self._changed.wait(timeout_s):
-            time.sleep(0.1)  # one listing serves a burst of events
+            time.sleep(0.05)  # one listing serves a burst of events
         self._changed.clear()

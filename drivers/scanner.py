@@ -55,6 +55,11 @@ class Scan:
     place: str
     settings: dict[str, OptionValue]
 
+    @property
+    def more_sheets_may_follow(self) -> bool:
+        """Whether this ends a sheet from a feeder."""
+        return is_fed(self.settings) and not self.place.endswith("front")
+
 
 @contextmanager
 def _sane() -> Iterator[Any]:

@@ -14,6 +14,8 @@ MEASURE_SPREADS = FOLDER / "spreads.json"
 WRITER_NETWORK = FOLDER / "writers.tflite"
 WRITER_PROJECTION = FOLDER / "writers.npz"
 CALIBRATION = FOLDER / "calibration.json"
+SELF_TEST = FOLDER / "self_test"
+CHECKSUMS = FOLDER / "SHA256SUMS"
 
 # The character network's outputs, in order, followed by one for "not one character".
 CHARACTERS = string.digits + string.ascii_uppercase + string.ascii_lowercase
@@ -44,3 +46,18 @@ def model_version() -> str:
         WRITER_PROJECTION,
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def checksums() -> list[str]:
+    """Of the files as they are, as `sha256sum` writes them."""
+    files = sorted(file for suffix in ("tflite", "npz", "json") for file in FOLDER.glob(f"*.{suffix}"))
+    return [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}" for file in files]
+
+
+def damage() -> str | None:
+    """A damaged network still runs, and gives wrong answers."""
+    try:
+        changed = [line.partition("  ")[2] for line in sorted({*CHECKSUMS.read_text().splitlines()} - {*checksums()})]
+    except (OSError, UnicodeError) as error:
+        changed = [str(error)]
+    return f"Model files are damaged or missing: {', '.join(changed)}. Install Inkstand again." if changed else None

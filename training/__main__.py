@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 
-STEPS = "characters", "report_characters", "lines", "style", "spreads", "writers", "calibration"
+STEPS = "characters", "report_characters", "lines", "style", "spreads", "writers", "calibration", "known_answers"
 
 
 def main() -> None:

@@ -12,7 +12,18 @@ if TYPE_CHECKING:  # the store logs its own upgrades
     from appliance.casework.store import Store
 
 Kind: TypeAlias = Literal[
-    "document", "arrival", "correction", "run", "pages", "pairing", "writer", "exhibit", "note", "report", "account"
+    "document",
+    "arrival",
+    "correction",
+    "run",
+    "pages",
+    "pairing",
+    "writer",
+    "exhibit",
+    "note",
+    "report",
+    "account",
+    "disposal",
 ]
 Row: TypeAlias = tuple[Kind, int]
 
@@ -33,6 +44,7 @@ SEALED: dict[Kind, str] = {
     "note": "SELECT id, subject, kind, who, text, run_id, opinion_id, made_at FROM notes",
     "report": "SELECT id, reference, case_id, sha256, run_ids, amends, who, issued_at FROM reports",
     "account": "SELECT id, name, full_name, role, password_hash, disabled FROM accounts",
+    "disposal": "SELECT id, who, reason, disposed_at FROM disposals",
 }
 
 

@@ -10,7 +10,9 @@ EXHIBITS = """SELECT e.id, e.case_id, c.name, label, description, writer_id, w.n
               FROM exhibits e JOIN cases c ON c.id = e.case_id LEFT JOIN writers w ON w.id = writer_id"""
 CASES = """SELECT id, name, (SELECT count(*) FROM exhibits WHERE case_id = c.id),
                (SELECT count(*) FROM documents WHERE case_id = c.id AND superseded_by IS NULL AND disposed_at IS NULL),
-               (SELECT count(*) FROM reports WHERE case_id = c.id) FROM cases c"""
+               (SELECT count(*) FROM reports WHERE case_id = c.id),
+               (SELECT disposed_at FROM disposals WHERE id = c.id) FROM cases c"""
+OPEN = "id NOT IN (SELECT id FROM disposals)"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Case:
     exhibits: int
     documents: int
     reports: int
+    disposed_at: str | None
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,22 @@ def open_case(store: Store, name: str, who: str) -> int:
         if not (case_id := store.value("SELECT id FROM cases WHERE name = ?", name)):
             case_id = store.value("INSERT INTO cases (name) VALUES (?) RETURNING id", name)
             audit.record(store, who, "opened a case", case_id=case_id, name=name)
+        elif not is_open(store, case_id):
+            raise StoreError(f"The case {name} has been disposed of. Choose another name.")
     return int(case_id)
+
+
+def is_open(store: Store, case_id: int) -> bool:
+    return bool(store.value(f"SELECT 1 FROM cases WHERE id = ? AND {OPEN}", case_id))
 
 
 def get(store: Store, case_id: int) -> Case | None:
     return next((Case(*row) for row in store.rows(f"{CASES} WHERE id = ?", case_id)), None)
 
 
-def latest(store: Store, count: int, skip: int = 0, text: str = "") -> list[Case]:
-    query = f"{CASES} WHERE instr(folded(name), folded(?)) ORDER BY id DESC LIMIT ? OFFSET ?"
-    return [Case(*row) for row in store.rows(query, text, count, skip)]
+def latest(store: Store, count: int, skip: int = 0, text: str = "", disposed_too: bool = False) -> list[Case]:
+    query = f"{CASES} WHERE instr(folded(name), folded(?)) AND (? OR {OPEN}) ORDER BY id DESC LIMIT ? OFFSET ?"
+    return [Case(*row) for row in store.rows(query, text, disposed_too, count, skip)]
 
 
 def exhibit(store: Store, exhibit_id: int) -> Exhibit | None:

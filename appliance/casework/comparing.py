@@ -1,6 +1,7 @@
 """Runs comparisons of stored documents, and records them."""
 
 import functools
+import json
 from collections.abc import Callable, Iterable
 
 from appliance.analysis.calibration import Reporting
@@ -11,6 +12,8 @@ from appliance.casework.pairings import Cell, Pairing, of_case, table
 from appliance.casework.store import Store, StoreError
 
 MOST_KNOWN_PAGES, MOST_AT_ONCE = 500, 300
+DISPOSED = """SELECT 1 FROM documents WHERE id IN (SELECT value FROM json_each(?))
+              AND (disposed_at NOT NULL OR id = ? AND case_id IN (SELECT id FROM disposals))"""
 
 
 class Comparer:
@@ -27,6 +30,8 @@ class Comparer:
         result = compare(questioned, pooled, self._reporting)
         against = f"writer {writer_id}" if writer_id else f"documents {','.join(map(str, known))}"
         with self._store.transaction():
+            if self._store.value(DISPOSED, json.dumps([questioned_id, *known]), questioned_id):
+                raise StoreError("A document's case has been disposed of, so it cannot be compared afresh.")
             run_id = runs.add_comparison(self._store, result, a, b)
             row = run_id, questioned_id, writer_id, f"document {questioned_id} against {against}"
             self._store.rows("INSERT INTO pairings VALUES (?, ?, ?, ?)", *row)

@@ -21,6 +21,7 @@ LIFETIMES: dict[Kind, timedelta] = {
     "invitation": timedelta(days=3),
     "visit": timedelta(days=7),
 }
+LIVE = "SELECT account_id FROM credentials WHERE sha256 = ? AND kind = ? AND expires_at > ?"
 
 
 def _hash(secret: str) -> str:
@@ -37,17 +38,11 @@ def grant(store: Store, kind: Kind, account: Account | None, label: str = "") ->
 
 
 def is_live(store: Store, kind: Kind, secret: str) -> bool:
-    return bool(
-        store.value(
-            "SELECT 1 FROM credentials WHERE sha256 = ? AND kind = ? AND expires_at > ?", _hash(secret), kind, now()
-        )
-    )
+    return bool(store.rows(LIVE, _hash(secret), kind, now()))
 
 
 def holder(store: Store, kind: Kind, secret: str) -> Account | None:
-    if not is_live(store, kind, secret):
-        return None
-    account = accounts.get(store, store.value("SELECT account_id FROM credentials WHERE sha256 = ?", _hash(secret)))
+    account = accounts.get(store, store.value(LIVE, _hash(secret), kind, now()))
     return None if account is None or account.disabled else account
 
 

@@ -17,10 +17,12 @@ SELECT = """
         (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at,
         d.case_id, exhibit_id, e.label AS exhibit, writer_id, w.name AS writer
 """
-FROM = """
-    FROM documents d LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
+JOINED = """
+    LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
     LEFT JOIN writers w ON w.id = writer_id WHERE disposed_at IS NULL
 """
+FROM = f"FROM documents d {JOINED}"
+LAST_ARRIVAL = "(SELECT max(id) FROM arrivals WHERE document_id = d.id)"
 CURRENT = "superseded_by IS NULL"
 STILL_FAILED = "state = 'failed' AND dismissed_at IS NULL"
 IN_THE_TRAY = "exhibit_id IS NULL AND dismissed_at IS NULL"
@@ -101,9 +103,11 @@ def get(store: Store, document_id: int) -> Document | None:
 def latest(store: Store, wanted: Filter, count: int, skip: int = 0) -> list[Document]:
     """By last arrival, so that a page which comes in again shows at the top."""
     condition, values = wanted.sql()
-    order = "ORDER BY (SELECT max(id) FROM arrivals WHERE document_id = d.id) DESC"
-    chosen = f"SELECT d.id {FROM} AND {condition} {order} LIMIT ? OFFSET ?"
-    return _select(store, f"AND d.id IN ({chosen}) {order}", *values, count, skip)
+    # SQLite keeps the order of a CROSS JOIN. Failures are few, so they lead; otherwise the latest arrivals do.
+    tables = "documents d CROSS JOIN arrivals a" if wanted.failed else "arrivals a CROSS JOIN documents d"
+    chosen = f"""SELECT d.id FROM {tables} ON d.id = a.document_id {JOINED} AND {condition} AND a.id = {LAST_ARRIVAL}
+                 ORDER BY a.id DESC LIMIT ? OFFSET ?"""
+    return _select(store, f"AND d.id IN ({chosen}) ORDER BY {LAST_ARRIVAL} DESC", *values, count, skip)
 
 
 def count(store: Store, wanted: Filter) -> int:

@@ -13,7 +13,11 @@ from typing import BinaryIO
 
 from appliance.casework.store import Store, StoreError
 
-DRAFTS = "drafts"
+DRAFTS, ORIGINALS, PAGES = "drafts", "originals", "pages"
+# The hashes of the originals and reports that a store must hold.
+KEPT = """SELECT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL
+          UNION SELECT sha256 FROM reports WHERE case_id NOT IN (SELECT id FROM disposals)"""
+DISPOSED = f"SELECT sha256 FROM originals UNION SELECT sha256 FROM reports EXCEPT SELECT sha256 FROM ({KEPT})"
 # Left free, so that the database can still record what was taken in, and say that the disk is full.
 RESERVE_BYTES, RESERVE_SHARE = 500_000_000, 0.1
 
@@ -38,29 +42,29 @@ class Draft:
 
 
 def original_path(store: Store, sha256: str) -> Path:
-    return store.folder / "originals" / sha256[:2] / sha256
+    return store.folder / ORIGINALS / sha256[:2] / sha256
 
 
 def picture_path(store: Store, sha256: str, page: int, kind: str) -> Path:
-    return store.folder / "pages" / sha256[:2] / f"{sha256}-{page}-{kind}.png"
+    return store.folder / PAGES / sha256[:2] / f"{sha256}-{page}-{kind}.png"
 
 
 def pen_path(store: Store, sha256: str, page: int) -> Path:
     return picture_path(store, sha256, page, "pen").with_suffix(".json")
 
 
-def room_bytes(store: Store, reserves: float = 1) -> int:
+def room_bytes(folder: Path, reserves: float = 1) -> int:
     """What can still be stored. Results may use half of the reserve, so that the queue drains while intake waits."""
-    total, _, free = shutil.disk_usage(store.folder)
+    total, _, free = shutil.disk_usage(folder)
     return int(free - reserves * min(RESERVE_BYTES, RESERVE_SHARE * total))
 
 
 def is_full(store: Store) -> bool:
-    return room_bytes(store) <= 0
+    return room_bytes(store.folder) <= 0
 
 
 def require_room(store: Store, size_bytes: int, reserves: float = 1) -> None:
-    if size_bytes > room_bytes(store, reserves):
+    if size_bytes > room_bytes(store.folder, reserves):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
@@ -86,8 +90,19 @@ def discard_drafts(store: Store) -> None:
 
 
 def keep_original(store: Store, draft: Draft) -> None:
+    """Call it in the transaction that records the original, so that no disposal removes it in between."""
     if not (path := original_path(store, draft.sha256)).exists():
         draft.publish(path)
+
+
+def remove_disposed(store: Store) -> None:
+    """The originals that no case needs. Each goes after its pictures, so that it marks unfinished work."""
+    with store.transaction():
+        for (sha256,) in store.rows(DISPOSED):
+            if (original := original_path(store, sha256)).exists():
+                for picture in (store.folder / PAGES / sha256[:2]).glob(f"{sha256}-*"):
+                    picture.unlink()
+                original.unlink()
 
 
 def write_whole(store: Store, path: Path, data: bytes) -> None:

@@ -4,9 +4,10 @@ import functools
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from appliance.casework import audit, cases, intake
-from appliance.casework.files import original_path
+from appliance.casework.files import drafted, original_path
 from appliance.casework.store import Store, as_text
 from drivers.folder import CHUNK_BYTES, Entry, Listing
 
@@ -65,21 +66,20 @@ def forget_gone(store: Store) -> None:
 def receive(store: Store, path: str, entry: Entry, chunks: Iterable[bytes]) -> None:
     # A file outside any case's folder stays in the case that someone has since put it in.
     name, case = as_text(path), _case_of(store, path) or store.value(ASSIGNED_CASE, os.fsencode(path))
-    kept = intake.keep(store, chunks, case)
-    kin = store.rows(KIN, entry.inode, name)
-    # A whole document that is moved out of one case's folder stays in that case.
-    outgrown = [
-        id_
-        for id_, sha256, in_tray, _ in kin
-        if (in_tray if sha256 == kept.sha256 else _is_unfinished(store, sha256, kept.sha256))
-    ]
-    with store.transaction():
-        renamed = [id_ for id_, _, _, was_renamed in kin if was_renamed]
-        document_id = intake.record(store, kept, intake.Arrival(WHO, name), case)
-        if document_id in renamed:
-            store.rows("UPDATE documents SET name = ? WHERE id = ?", name, document_id)
-            audit.record(store, WHO, "renamed", document_id, [("document", document_id)], name=name)
-        _remember(store, path, entry.signature, entry, document_id, outgrown)
+    with drafted(store, chunks) as draft:
+        kin = store.rows(KIN, entry.inode, name)
+        # A whole document that is moved out of one case's folder stays in that case.
+        outgrown = [
+            id_
+            for id_, sha256, in_tray, _ in kin
+            if (in_tray if sha256 == draft.sha256 else _is_unfinished(original_path(store, sha256), draft.path))
+        ]
+        with store.transaction():
+            document_id = intake.record(store, draft, intake.Arrival(WHO, name), case)
+            if document_id in [id_ for id_, _, _, was_renamed in kin if was_renamed]:
+                store.rows("UPDATE documents SET name = ? WHERE id = ?", name, document_id)
+                audit.record(store, WHO, "renamed", document_id, [("document", document_id)], name=name)
+            _remember(store, path, entry.signature, entry, document_id, outgrown)
 
 
 def refuse(store: Store, path: str, entry: Entry, cause: str) -> None:
@@ -95,13 +95,10 @@ def _case_of(store: Store, path: str) -> str | None:
     return cases.case_name(store, as_text(path.split("/")[0])) if "/" in path else None
 
 
-def _is_unfinished(store: Store, earlier_sha256: str, sha256: str) -> bool:
+def _is_unfinished(earlier_path: Path, path: Path) -> bool:
     """Whether the earlier bytes are these, but cut short or with zeros for what had not yet come."""
     try:
-        with (
-            original_path(store, earlier_sha256).open("rb") as earlier,
-            original_path(store, sha256).open("rb") as whole,
-        ):
+        with earlier_path.open("rb") as earlier, path.open("rb") as whole:
             while part := earlier.read(CHUNK_BYTES):
                 if len(later := whole.read(len(part))) < len(part) or int.from_bytes(part) & ~int.from_bytes(later):
                     return False

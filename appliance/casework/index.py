@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -15,6 +15,7 @@ from appliance.analysis.hand import Hands, Lines
 from appliance.analysis.projection import VECTOR
 from appliance.analysis.results import Analysis
 from appliance.casework import runs
+from appliance.casework.files import drafted
 from appliance.casework.store import Store
 from models import WRITER_MEMBERS, model_version
 
@@ -40,10 +41,27 @@ def catch_up(store: Store) -> None:
         pass
 
 
+def forget(store: Store, run_ids: Sequence[int]) -> None:
+    """Takes these runs' profiles off the disk, with the indexes of other models."""
+    for path in index_path(store).parent.glob("*.rows"):
+        if path != index_path(store):
+            path.unlink()
+    with _current(store) as file:
+        rows = _rows_in(file)
+        if (forgotten := np.isin(rows["run"], run_ids)).any():
+            with drafted(store, [rows[~forgotten].tobytes()]) as draft:
+                draft.path.chmod(0o600)
+                draft.publish(index_path(store))
+
+
+def _rows_in(file: BinaryIO) -> NDArray[np.void]:
+    return np.memmap(file, ROW, "r") if file.tell() else np.zeros(0, ROW)
+
+
 def scores(store: Store, hand: Hands) -> tuple[NDArray[np.int64], Floats]:
     """Each run of the current models in order, and its score against the hand."""
     with _current(store) as file:
-        rows = np.memmap(file, ROW, "r") if file.tell() else np.zeros(0, ROW)
+        rows = _rows_in(file)
         directions, likeness = np.asarray(rows["direction"]), np.empty(len(rows), np.float32)
         for first in range(0, len(rows), ROWS_AT_ONCE):
             part = slice(first, first + ROWS_AT_ONCE)

@@ -1,5 +1,9 @@
 """The analysis queue: at most one job for each document."""
 
+import os
+import time
+from contextlib import suppress
+
 from appliance.casework import audit
 from appliance.casework.clock import now
 from appliance.casework.store import Store
@@ -8,11 +12,14 @@ from models import model_version
 # Two crashes are the file's doing. A kill from outside seldom is, but the kernel kills for want of memory too.
 KILL, CRASH, FAILS_AT = 1, 4, 8
 CRASHED = "The analysis kept crashing, or running out of time or memory. Try again, or save the file in another format."
+EXPECTED, LONGEST_EXPECTED_S = "work.expected", 120
 
 
 def enqueue(store: Store, document_id: int) -> None:
-    store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
-    store.rows("UPDATE documents SET state = 'queued', error = NULL, dismissed_at = NULL WHERE id = ?", document_id)
+    queued = """UPDATE documents SET state = 'queued', error = NULL, dismissed_at = NULL
+                WHERE id = ? AND disposed_at IS NULL RETURNING id"""
+    if store.value(queued, document_id):
+        store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
 
 
 def enqueue_outdated(store: Store) -> None:
@@ -78,13 +85,42 @@ def release(store: Store) -> None:
     store.rows("UPDATE jobs SET worker = NULL")
 
 
-def release_after_crash(store: Store, worker: str | None, weight: int) -> None:
+def release_after_crash(store: Store, worker: str | None, weight: int) -> int:
+    """Returns how many jobs were held."""
     with store.transaction():
         counted = """UPDATE jobs SET worker = NULL, crashes = crashes + ? WHERE worker = ifnull(?, worker)
                      RETURNING document_id, crashes"""
-        for document_id, crashes in store.rows(counted, weight, worker):
+        for document_id, crashes in (held := store.rows(counted, weight, worker)):
             if crashes >= FAILS_AT:
                 fail(store, document_id, CRASHED)
+    return len(held)
+
+
+def has_work_for(store: Store, worker: str, number: int) -> bool:
+    """The second worker is needed from the second job on."""
+    query = """SELECT 1 FROM jobs WHERE worker = ?
+               UNION ALL SELECT 1 FROM (SELECT 1 FROM jobs LIMIT 1 OFFSET ?) JOIN jobs ON worker IS NULL LIMIT 1"""
+    return bool(store.value(query, worker, number - 1))
+
+
+def expect(store: Store, within_s: float = 10) -> None:
+    """Has a worker started ahead of its job. The time of a file says until when, since that waits on no lock."""
+    if _expected_for_s(store) < within_s - 1:
+        with suppress(OSError):
+            (marker := store.folder / EXPECTED).touch()
+            os.utime(marker, (until := time.time() + within_s, until))
+
+
+def is_expected(store: Store) -> bool:
+    return _expected_for_s(store) > 0
+
+
+def _expected_for_s(store: Store) -> float:
+    try:
+        left_s = (store.folder / EXPECTED).stat().st_mtime - time.time()
+    except OSError:
+        return 0
+    return left_s if left_s <= LONGEST_EXPECTED_S else 0  # the clock has been set back
 
 
 def counts(store: Store) -> tuple[int, int]:

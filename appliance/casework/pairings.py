@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from appliance.casework.documents import Document, tag_of
+from appliance.casework.runs import EMPTIED
 from appliance.casework.store import Store
 
-SELECT = """
+SELECT = f"""
     SELECT p.id AS run_id, questioned_id, q.case_id, p.writer_id, w.name AS writer, subject,
         json_extract(result, '$.log10_lr') AS log10_lr, json_extract(result, '$.declined[0].kind') AS declined,
         (SELECT json_group_array(DISTINCT document_id) FROM run_inputs JOIN runs i ON i.id = input_run_id
@@ -20,8 +21,8 @@ SELECT = """
          WHERE e.case_id = q.case_id AND e.writer_id = p.writer_id
              AND d.superseded_by IS NULL AND d.disposed_at IS NULL AND d.state != 'failed') AS known_now,
         (SELECT label FROM exhibits WHERE id = q.exhibit_id) AS exhibit
-    FROM pairings p JOIN runs r ON r.id = p.id JOIN documents q ON q.id = questioned_id
-    LEFT JOIN writers w ON w.id = p.writer_id
+    FROM pairings p JOIN runs r ON r.id = p.id AND result != '{EMPTIED}'
+    JOIN documents q ON q.id = questioned_id LEFT JOIN writers w ON w.id = p.writer_id
 """
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from appliance.casework import audit, cases, intake
+from appliance.casework.files import drafted
 from appliance.casework.store import Store, StoreError
 
+CURRENT = "SELECT sha256, case_id FROM documents WHERE id = ? AND superseded_by IS NULL AND disposed_at IS NULL"
 COMPARED = """SELECT 1 FROM runs r JOIN run_inputs i ON i.input_run_id = r.id JOIN pairings p ON p.id = i.run_id
               JOIN documents d ON d.id = r.document_id JOIN documents q ON q.id = questioned_id
               WHERE d.id = ? AND q.case_id = d.case_id"""
@@ -14,15 +16,14 @@ def receive(
     store: Store,
     chunks: Iterable[bytes],
     arrival: intake.Arrival,
-    case: str | None,
-    exhibit_id: int | None,
-    who: str,
+    case: str | None = None,
+    exhibit_id: int | None = None,
+    who: str = "",
     replaces: int | None = None,
 ) -> int:
     """A file that another exhibit already holds stays there, so that it is never on both sides."""
-    kept = intake.keep(store, chunks, case)
-    with store.transaction():
-        document_id = intake.record(store, kept, arrival, case)
+    with drafted(store, chunks) as draft, store.transaction():
+        document_id = intake.record(store, draft, arrival, case)
         if exhibit_id and not store.value("SELECT exhibit_id FROM documents WHERE id = ?", document_id):
             assign(store, document_id, exhibit_id, who)
         if replaces and replaces != document_id:
@@ -34,8 +35,8 @@ def assign(store: Store, document_id: int, exhibit_id: int | None, who: str) -> 
     """With no exhibit, it goes back to the tray. One that has been compared stays in its case."""
     with store.transaction():
         exhibit = cases.exhibit(store, exhibit_id) if exhibit_id else None
-        found = store.rows("SELECT sha256, case_id FROM documents WHERE id = ? AND superseded_by IS NULL", document_id)
-        if not found or (exhibit_id and not exhibit):
+        found = store.rows(CURRENT, document_id)
+        if not found or (exhibit_id and not (exhibit and cases.is_open(store, exhibit.case_id))):
             raise StoreError("That document or exhibit is no longer there. Look at the page again.")
         (sha256, present_case), case_id = found[0], exhibit.case_id if exhibit else None
         if present_case and case_id != present_case and store.value(COMPARED, document_id):

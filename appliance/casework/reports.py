@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from appliance.casework import audit
 from appliance.casework.clock import now
-from appliance.casework.files import drafted, keep_original
+from appliance.casework.files import Draft, keep_original
 from appliance.casework.store import Store
 
 SELECT = """SELECT reference, case_id, sha256, amends, who, issued_at,
@@ -30,13 +30,8 @@ def new_reference() -> str:
     return f"R{now()[:4]}-{secrets.token_hex(6).upper()}"
 
 
-def keep_pdf(store: Store, pdf: bytes) -> str:
-    with drafted(store, [pdf]) as draft:
-        keep_original(store, draft)
-    return draft.sha256
-
-
-def record(store: Store, report: Report, run_ids: Sequence[int]) -> None:
+def record(store: Store, report: Report, pdf: Draft, run_ids: Sequence[int]) -> None:
+    keep_original(store, pdf)
     report_id = store.value(
         "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         *(

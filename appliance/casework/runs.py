@@ -15,6 +15,8 @@ from appliance.casework.store import Store, StoreError
 from models import model_version
 
 Result = TypeVar("Result", Analysis, Comparison)
+# The result of a run whose case has been disposed of.
+EMPTIED = "null"
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ def current_analyses(store: Store, document_id: int, page: int | None = None) ->
 
 def analyses_after(store: Store, run_id: int, count: int) -> list[Run[Analysis]]:
     """The next ones that the current models made."""
-    clause = "WHERE id > ? AND kind = 'analysis' AND model_version = ? ORDER BY id LIMIT ?"
-    return _select(store, Analysis, clause, run_id, model_version(), count)
+    clause = "WHERE id > ? AND kind = 'analysis' AND model_version = ? AND result != ? ORDER BY id LIMIT ?"
+    return _select(store, Analysis, clause, run_id, model_version(), EMPTIED, count)
 
 
 def comparable_analyses(store: Store, document_id: int) -> list[Run[Analysis]]:

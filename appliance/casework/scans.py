@@ -8,6 +8,7 @@ from appliance.casework.clock import now
 from appliance.casework.store import Store, StoreError
 from drivers.scanner_options import Source
 
+INTERRUPTED = "The appliance stopped during the scan. Scan the pages that are not listed again."
 SELECT = """SELECT id, state, error, source, case_name, exhibit_id, replaces, who,
             (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id) FROM scan_requests r"""
 

@@ -5,13 +5,13 @@ import logging
 import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from appliance.casework.store import Store, as_text
 
 State: TypeAlias = Literal["starting", "ready", "busy", "absent", "fault"]
-Part: TypeAlias = Literal["scanner", "inbox", "analysis"]
-PARTS: tuple[Part, ...] = ("scanner", "inbox", "analysis")
+Part: TypeAlias = Literal["scanner", "inbox", "analysis", "page"]
+PARTS: tuple[Part, ...] = get_args(Part)
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ def report(store: Store, part: Part, state: State, detail: str = "") -> None:
     detail = as_text(detail)
     if read(store)[part] != Status(state, detail):
         if state != "busy":
-            log.info("%s: %s. %s", part, state, detail)
+            log.log(logging.ERROR if state == "fault" else logging.INFO, "%s: %s. %s", part, state, detail)
         with suppress(sqlite3.OperationalError):  # the page sees a full disk for itself
             store.rows("REPLACE INTO status VALUES (?, ?, ?)", part, state, detail)
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 from appliance.casework import audit
 from drivers.errors import RefusalError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCHEMA = Path(__file__).with_name("schema")
 DATABASE = "inkstand.sqlite3"
 # What a full or failing disk raises.

@@ -7,15 +7,23 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from appliance.casework import audit
-from appliance.casework.files import open_original
+from appliance.casework.files import KEPT, open_original
 from appliance.casework.store import Store, StoreError
 
 Fault: TypeAlias = dict[str, str]
 
-KEPT = "SELECT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL UNION SELECT sha256 FROM reports"
-
 
 def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
+    yield from record_faults(store, heads)
+    with suppress(sqlite3.DatabaseError):  # reported above
+        for (sha256,) in store.rows(KEPT):
+            try:
+                open_original(store, sha256).close()
+            except StoreError as error:
+                yield {"sha256": sha256, "fault": str(error)}
+
+
+def record_faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
     """Each of `heads` is a hash that the log once ended in. Only one kept elsewhere shows a log that was made anew."""
     try:
         with store.snapshot():
@@ -25,15 +33,8 @@ def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
             yield from _log_faults(store, set(heads), seals)
             rows = ((f"{kind} {row[0]}", row) for kind, query in audit.SEALED.items() for row in store.stream(query))
             yield from seal_faults(rows, seals)
-            kept = store.rows(KEPT)
     except sqlite3.DatabaseError as error:
         yield {"fault": f"The database is damaged: {error}"}
-        return
-    for (sha256,) in kept:
-        try:
-            open_original(store, sha256).close()
-        except StoreError as error:
-            yield {"sha256": sha256, "fault": str(error)}
 
 
 def _log_faults(store: Store, unseen_heads: set[str], seals: dict[str, str]) -> Iterator[Fault]:

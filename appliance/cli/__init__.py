@@ -6,7 +6,14 @@ import click
 
 from appliance import __version__
 from appliance.analysis.results import AnalysisError
-from appliance.cli import appliance_commands, file_commands, store_commands, user_commands, validation_commands
+from appliance.cli import (
+    appliance_commands,
+    file_commands,
+    store_commands,
+    upkeep_commands,
+    user_commands,
+    validation_commands,
+)
 from drivers.errors import RefusalError
 
 
@@ -23,7 +30,8 @@ class _Inkstand(click.Group):
     commands=[
         *(file_commands.analyse, file_commands.find, file_commands.compare),
         *(appliance_commands.serve, appliance_commands.demo, appliance_commands.scan),
-        *(store_commands.list_documents, store_commands.search, store_commands.log, store_commands.verify),
+        *(store_commands.list_documents, store_commands.search, store_commands.log),
+        *(upkeep_commands.doctor, upkeep_commands.backup, upkeep_commands.restore, upkeep_commands.verify),
         *(validation_commands.evaluate, validation_commands.calibrate),
         user_commands.user,
     ],

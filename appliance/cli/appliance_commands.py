@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 
@@ -12,21 +12,25 @@ from appliance.cli import options
 from appliance.cli.output import document_text, emit
 from drivers.scanner_options import Source
 
+if TYPE_CHECKING:
+    from appliance.settings import WebSettings
 
-def _announce(address: str, set_up_link: str | None) -> None:
+
+def _announce(web: "WebSettings", set_up_link: str | None) -> None:
+    address = f"{web.local_url} and, from the network, {web.url}" if web.https_address else web.url
     first = f"\nMake the first account, within a day, at {set_up_link}" if set_up_link else ""
-    click.echo(f"Inkstand is at {address} (Ctrl-C stops it){first}")
+    click.echo(f"Inkstand is at {address}{' (Ctrl-C stops it)' * sys.stdout.isatty()}{first}")
 
 
 @click.command()
 @options.config
 @options.data
-@click.option("--inbox", type=options.FOLDER, help="The watched folder, in place of the settings'.")
+@options.inbox
 @options.port
 def serve(config: Path | None, data: Path | None, inbox: Path | None, port: int | None) -> None:
     """Run the appliance: scanner, inbox, analysis and web page."""
     from appliance.daemon import service
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
 
     service.serve(load_settings(config, data, inbox, port), _announce)
 
@@ -36,8 +40,8 @@ def serve(config: Path | None, data: Path | None, inbox: Path | None, port: int 
 def demo(port: int | None) -> None:
     """Run the appliance on a throwaway store with synthetic samples."""
     from appliance.daemon import service
-    from appliance.daemon.settings import load_settings
     from appliance.demo.throwaway import lay_out_demo
+    from appliance.settings import load_settings
 
     os.environ.pop("SANE_CONFIG_DIR", None)  # the demo must not reach a real scanner
     with tempfile.TemporaryDirectory(prefix="inkstand-demo-") as folder:
@@ -45,7 +49,7 @@ def demo(port: int | None) -> None:
         settings, secret = lay_out_demo(Path(folder))
         service.serve(
             load_settings(settings, port=port or 0),
-            lambda address, _: _announce(f"{address}welcome/{secret}", None),
+            lambda web, _: click.echo(f"Inkstand is at {web.welcome_link(secret)} (Ctrl-C stops it)"),
         )
 
 
@@ -57,10 +61,10 @@ def demo(port: int | None) -> None:
 @options.as_json
 def scan(source: Source | None, case: str, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Scan into the store, through the daemon if one is running."""
-    from appliance.daemon import service
-    from appliance.daemon.settings import load_settings
+    from appliance.daemon import errands
+    from appliance.settings import load_settings
 
-    scanned, error = service.scan(load_settings(config, data), options.WHO, source, case)
+    scanned, error = errands.scan(load_settings(config, data), options.WHO, source, case)
     for document in scanned:
         emit(as_json, document_text(document), document)
     if error and as_json:

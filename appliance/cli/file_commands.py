@@ -106,7 +106,7 @@ def compare(
     """Weigh the evidence that one writer wrote each pair of files."""
     from appliance.analysis import comparison
     from appliance.cli.batch import Batch
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
     from models import model_version
 
     if len(files) < 2:

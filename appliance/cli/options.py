@@ -21,4 +21,5 @@ calibration = click.option(
     help="A file from `calibrate`, in place of the settings'.",
 )
 data = click.option("--data", type=FOLDER, help="The store's folder, in place of the settings'.")
+inbox = click.option("--inbox", type=FOLDER, help="The watched folder, in place of the settings'.")
 port = click.option("--port", type=click.IntRange(0, 65535), help="The page's port; 0 takes a free one.")

@@ -1,6 +1,7 @@
 """Results as JSON Lines, or as text for people."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -46,6 +47,12 @@ def report_error(as_json: bool, file: str, error: str) -> None:
         emit(True, [], {"file": file, "error": error})
     else:
         click.echo(printable(f"{file}: {error}"), err=True)
+
+
+def with_progress(items: Sequence[str]) -> Iterator[str]:
+    hidden = len(items) < 4 or not sys.stderr.isatty()
+    with click.progressbar(items, file=sys.stderr, hidden=hidden, show_pos=True) as progress:
+        yield from progress
 
 
 def printable(line: str) -> str:

@@ -1,6 +1,5 @@
 """The commands that read a store."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -19,7 +18,7 @@ def list_documents(superseded: bool, config: Path | None, data: Path | None, as_
     """List the current documents."""
     from appliance.casework import documents
     from appliance.casework.store import Store
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for document in documents.every(store, superseded):
@@ -37,7 +36,7 @@ def search(file: str, top: int, config: Path | None, data: Path | None, as_json:
     from appliance.casework.search import leads_for
     from appliance.casework.store import Store
     from appliance.cli.batch import Batch
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for _, pages in (batch := Batch(as_json)).analysed([file]):
@@ -58,42 +57,9 @@ def log(document: int | None, config: Path | None, data: Path | None, as_json: b
     """Print the audit log. The last entry's hash is its head."""
     from appliance.casework import audit
     from appliance.casework.store import Store
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for entry in audit.entries(store, document):
             about = f" (document {entry.document_id})" if entry.document_id else ""
             emit(as_json, [f"{entry.id}  {entry.at}  {entry.who} {entry.action}{about}  {entry.hash}"], entry)
-
-
-@click.command()
-@click.argument("disclosure", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--head", "heads", multiple=True, metavar="HASH", help="A head hash noted earlier. Repeatable.")
-@options.config
-@options.data
-@options.as_json
-def verify(
-    disclosure: Path | None, heads: tuple[str, ...], config: Path | None, data: Path | None, as_json: bool
-) -> None:
-    """Check the store, or a disclosure ZIP: the audit log, the records and each original."""
-    from appliance.casework import audit
-    from appliance.casework.store import Store
-    from appliance.casework.verifying import faults
-    from appliance.daemon.settings import load_settings
-
-    heads = tuple("".join(head.lower().split()) for head in heads)
-    if not all(re.fullmatch("[0-9a-f]{64}", head) for head in heads):
-        raise click.BadParameter("must be 64 hexadecimal digits.", param_hint="--head")
-    if disclosure:
-        from appliance.reporting.disclosure_check import check_disclosure
-
-        found, (count, head) = check_disclosure(disclosure, heads)
-    else:
-        with Store(load_settings(config, data).data_folder) as store:
-            found = list(faults(store, heads))
-            count, head = (0, "") if found else audit.head(store)
-    for fault in found:
-        emit(as_json, [": ".join(fault.values())], fault)
-    if not found and not as_json:
-        click.echo(f"The audit log, the records and every original are intact.\nHead, at entry {count}: {head}")
-    sys.exit(bool(found))

@@ -33,7 +33,7 @@ def _on_store(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(config: Path | None, data: Path | None, **given: Any) -> None:
         from appliance.casework.store import Store, create_store
-        from appliance.daemon.settings import load_settings
+        from appliance.settings import load_settings
 
         settings = click.get_current_context().obj = load_settings(config, data)
         if command.__name__ == "add":
@@ -53,12 +53,11 @@ def _typed_password(wanted: bool) -> str | None:
 
 def _give_access(store: "Store", account: "Account", password: str | None) -> None:
     from appliance.casework import accounts, credentials
-    from appliance.daemon.service import welcome_link
 
     if password is not None:
         accounts.set_password(store, account, password, WHO)
     else:
-        link = welcome_link(click.get_current_context().obj.web.port, credentials.invite(store, account, WHO))
+        link = click.get_current_context().obj.web.welcome_link(credentials.invite(store, account, WHO))
         click.echo(f"This link sets the password of {account.name}, once, within three days:\n{link}")
 
 

@@ -27,7 +27,7 @@ source = click.argument("source", type=click.Path(exists=True, path_type=Path), 
 @options.as_json
 def evaluate(source: Path, out: Path | None, config: Path | None, calibration: Path | None, as_json: bool) -> None:
     """Measure the error rates on writing whose writers are known."""
-    from appliance.daemon.settings import load_settings
+    from appliance.settings import load_settings
     from appliance.validation import evaluation, gathering
     from appliance.validation.labels import read_labels
 

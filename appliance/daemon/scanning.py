@@ -4,35 +4,45 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from threading import Event
 
-from appliance.casework import intake, placing, scans, status
+from appliance.casework import intake, jobs, placing, scans, status
 from appliance.casework.files import require_room
 from appliance.casework.store import STORAGE_ERRORS, Store, StoreError
 from appliance.daemon.deadline import deadline
-from appliance.daemon.settings import ScannerSettings, Settings
+from appliance.orders import Orders
+from appliance.settings import ScannerSettings
 from drivers.errors import ScannerError
 from drivers.sane_config import use_backends
 from drivers.scanner import Device, Scanner, find_device, open_scanner
 
 LOOK_EVERY_S, LOOK_WITHIN_S = 5.0, 30.0
 POLL_S = 0.1
+EXPECTED_WITHIN_S = 30
 # Time to square the stack, and take one's hand away.
 PAPER_RESTS_S = 2.0
 
 
-def watch_scanner(settings: Settings) -> None:
-    use_backends(settings.scanner.backends, settings.data_folder / "sane")
-    store, senseless = Store(settings.data_folder), set[Device]()
-    while True:
+def watch_scanner(orders: Orders) -> None:
+    settings, stopping = orders.settings.scanner, orders.stopping
+    use_backends(settings.backends, orders.settings.data_folder / "sane")
+    store, senseless = Store(orders.settings.data_folder), set[Device]()
+
+    def rested() -> bool:
+        """False once there is something else to do."""
+        return not (scans.waiting(store) or stopping.wait(POLL_S))
+
+    while not stopping.is_set():
         if request := scans.waiting(store):
-            _scan(store, settings.scanner, request)
-        _look(store, settings.scanner, senseless)
+            _scan(store, settings, request, stopping)
+            continue
+        _look(store, settings, senseless, rested)
         look_again = time.monotonic() + LOOK_EVERY_S
-        while time.monotonic() < look_again and not scans.waiting(store):
-            time.sleep(POLL_S)
+        while time.monotonic() < look_again and rested():
+            pass
 
 
-def _look(store: Store, settings: ScannerSettings, senseless: set[Device]) -> None:
+def _look(store: Store, settings: ScannerSettings, senseless: set[Device], rested: Callable[[], bool]) -> None:
     """Stays with a scanner that has a button or a paper sensor until there is something to scan."""
     try:
         with deadline(min(settings.timeout_s, LOOK_WITHIN_S)) as renew:
@@ -41,19 +51,21 @@ def _look(store: Store, settings: ScannerSettings, senseless: set[Device]) -> No
                 return
             with open_scanner(settings.device) as scanner:
                 status.report(store, "scanner", "ready", str(scanner.device))
-                if not _await_start(store, settings, scanner, renew):
+                if not _await_start(store, settings, scanner, renew, rested):
                     senseless.add(scanner.device)  # opening it again and again would keep it awake
     except ScannerError as error:
         status.report(store, "scanner", "absent", f"{error} Running on the inbox folder alone.")
 
 
-def _await_start(store: Store, settings: ScannerSettings, scanner: Scanner, renew: Callable[[], None]) -> bool:
+def _await_start(
+    store: Store, settings: ScannerSettings, scanner: Scanner, renew: Callable[[], None], rested: Callable[[], bool]
+) -> bool:
     """False if the scanner cannot start a scan. Only a change counts, so paper left after a jam starts none."""
     sensors = {"button": (scanner.button_pressed, 0.0), "paper": (scanner.paper_loaded, PAPER_RESTS_S)}
     if not (watched := [name for name in settings.start_on if sensors[name][0]() is not None]):
         return False
     last_off: dict[str, float] = {}
-    while not scans.waiting(store):
+    while rested():
         for name in watched:
             read, rests_s = sensors[name]
             if not read():
@@ -62,17 +74,17 @@ def _await_start(store: Store, settings: ScannerSettings, scanner: Scanner, rene
                 with suppress(StoreError):  # someone else has just asked
                     scans.request(store, f"the scanner's {name}")
         renew()
-        time.sleep(POLL_S)
     return True
 
 
-def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest) -> None:
-    """Each page is stored as it comes, so a jam loses none before it."""
+def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest, stopping: Event) -> None:
+    """Each page is stored as it comes, so a jam loses none before it. A stop waits for the sheet in the scanner."""
     started = datetime.now(UTC).strftime("%Y%m%d-%H%M%S")
     try:
         scans.begin(store, request.id)
         require_room(store, 1)
         status.report(store, "scanner", "busy", "Scanning")
+        jobs.expect(store, EXPECTED_WITHIN_S)
         with deadline(settings.timeout_s) as renew, open_scanner(settings.device) as scanner:
             pages = scanner.pages(request.source or settings.source, settings.resolution_dpi, settings.options)
             for number, scan in enumerate(pages, 1):
@@ -81,6 +93,8 @@ def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest) -
                 replaces = request.replaces if number == 1 else None
                 placing.receive(store, [scan.png], arrival, request.case, request.exhibit_id, request.who, replaces)
                 status.report(store, "scanner", "busy", f"Scanning: {number} stored")
+                if stopping.is_set() and scan.more_sheets_may_follow:
+                    raise ScannerError(scans.INTERRUPTED)
                 require_room(store, 1, reserves=0.5)  # before the next sheet is fed
                 renew()
     except ScannerError as error:

@@ -1,4 +1,4 @@
-"""The two ways to run the daemon's processes: for good, or for one scan."""
+"""Runs the daemon's processes for good."""
 
 import logging
 import signal
@@ -7,74 +7,86 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from appliance.casework import accounts, cases, credentials, documents, jobs, scans, status
-from appliance.casework.store import Store, as_text, create_store
-from appliance.daemon import supervisor
-from appliance.daemon.settings import Settings, SettingsError
-from drivers.scanner_options import Source
+from msgspec.structs import replace
 
-# Passwords must not cross a network in the clear, so there is no setting for any other address.
-LOOPBACK = "127.0.0.1"
+from appliance.casework import accounts, credentials, jobs, status
+from appliance.casework.store import STORAGE_ERRORS, Store, create_store
+from appliance.daemon import parts
+from appliance.daemon.journal import Notifier, start_logging
+from appliance.daemon.supervisor import Supervisor, supervising
+from appliance.doctor import stored
+from appliance.settings import LOOPBACK, Settings, SettingsError, WebSettings
+from drivers import certificates
+
 TEND_EVERY_S = 0.1
+CHECK_EVERY_S = 24 * 3600
 
 
-def welcome_link(port: int, secret: str) -> str:
-    return f"http://{LOOPBACK}:{port or 'PORT'}/welcome/{secret}"
-
-
-def serve(settings: Settings, announce: Callable[[str, str | None], None]) -> None:
+def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None]) -> None:
     """Runs until interrupted or terminated.
 
-    Once every part has started, `announce` gets the page's address, and the set-up link if there is no administrator.
+    Once every part has started, `announce` gets the page's addresses, and the set-up link if there is no administrator.
     """
     data, inbox = settings.data_folder, settings.inbox_folder
     if data.is_relative_to(inbox):
         raise SettingsError(f"The data folder {data} must not be in the inbox {inbox}.")
-    try:
-        listener = socket.create_server((LOOPBACK, settings.web.port))
-    except OSError as error:
-        raise SettingsError(f"Port {settings.web.port} cannot be used: {error.strerror}. Try --port.") from error
-    children = [
-        *(
-            supervisor.web_child(settings, listener),
-            supervisor.inbox_child(settings),
-            supervisor.scanner_child(settings),
-        ),
-        *(supervisor.worker_child(settings, number + 1) for number in range(settings.analysis.workers)),
-    ]
-    supervisor.start_logging(logging.INFO)
-    stops: list[int] = []
+    start_logging(logging.INFO)
+    notifier, stops = Notifier(), list[int]()
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda number, _: stops.append(number))
-    with listener, supervisor.supervising(settings, children) as running:
-        jobs.enqueue_outdated(running.store)
-        announced = False
-        while not stops:
-            running.tend()
-            if not announced and all(part.state != "starting" for part in status.read(running.store).values()):
-                port, set_up = listener.getsockname()[1], accounts.has_administrator(running.store)
-                link = None if set_up else welcome_link(port, credentials.grant(running.store, "set-up", None))
-                announce(f"http://{LOOPBACK}:{port}/", link)
-                announced = True
-            time.sleep(TEND_EVERY_S)
-
-
-def scan(settings: Settings, who: str, source: Source | None, case: str) -> tuple[list[documents.Document], str | None]:
-    """The pages scanned, once analysed, and the cause if the scan failed.
-
-    A running daemon does the work. If there is none, or it stops meanwhile, this process supervises it.
-    """
-    create_store(settings.data_folder)
-    children = [supervisor.scanner_child(settings), supervisor.worker_child(settings, 1)]
     with ExitStack() as stack:
-        store, running, request_id = stack.enter_context(Store(settings.data_folder)), None, None
-        while True:
-            with suppress(supervisor.AlreadyRunningError):
-                running = running or stack.enter_context(supervisor.supervising(settings, children))
-                running.tend()
-            request_id = request_id or scans.request(store, who, source, cases.case_name(store, as_text(case)))
-            request, scanned = scans.get(store, request_id), documents.of_scan(store, request_id)
-            stuck = status.read(store)["analysis"].state == "fault"
-            if not request.open and (stuck or all(document.state != "queued" for document in scanned)):
-                return scanned, request.error
-            time.sleep(TEND_EVERY_S)
+        web, listeners = _listen(settings, stack)
+        workers = map(parts.worker, range(1, settings.analysis.workers + 1))
+        children = [parts.page(listeners), parts.inbox(), parts.scanner(), *workers]
+        running = stack.enter_context(supervising(replace(settings, web=web), children))
+        jobs.enqueue_outdated(running.store)
+        while not stops and any(part.state == "starting" for part in status.read(running.store).values()):
+            _tend(running, notifier)
+        if not stops:
+            announce(web, _set_up_link(running.store, web))
+            notifier.send(f"READY=1\nSTATUS=At {web.url}")
+        checked_s = time.monotonic()
+        while not stops:
+            _tend(running, notifier)
+            if time.monotonic() - checked_s > CHECK_EVERY_S:
+                checked_s = time.monotonic()
+                with suppress(*STORAGE_ERRORS):
+                    stored.make_due(running.store)
+        notifier.send("STOPPING=1")
+
+
+def _tend(running: Supervisor, notifier: Notifier) -> None:
+    running.tend()
+    notifier.pat_watchdog()
+    time.sleep(TEND_EVERY_S)
+
+
+def _set_up_link(store: Store, web: WebSettings) -> str | None:
+    return None if accounts.has_administrator(store) else web.welcome_link(credentials.grant(store, "set-up", None))
+
+
+def _listen(settings: Settings, stack: ExitStack) -> tuple[WebSettings, tuple[int, ...]]:
+    """The settings with the ports and the certificate in use, and the sockets' descriptors.
+
+    The supervisor holds them, so browsers wait through a restart of the server and are not turned away.
+    """
+    plain = stack.enter_context(_bound(LOOPBACK, settings.web.port, "Try --port."))
+    web = replace(settings.web, port=plain.getsockname()[1])
+    if not web.https_address:
+        return web, (plain.fileno(),)
+    secure = stack.enter_context(_bound(web.https_address, web.https_port, "Check `https_address` and `https_port`."))
+    if not web.certificate:
+        create_store(settings.data_folder)
+        certificate, key = certificates.self_signed(settings.tls_folder, web.host_names)
+        web = replace(web, certificate=str(certificate), key=str(key))
+    certificates.require_usable(web.certificate, web.key)
+    return replace(web, https_port=secure.getsockname()[1]), (plain.fileno(), secure.fileno())
+
+
+def _bound(address: str, port: int, remedy: str) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        return socket.create_server((address, port), family=family, dualstack_ipv6=address == "::")
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise SettingsError(f"Port {port} of {address} cannot be used: {cause}. {remedy}") from error

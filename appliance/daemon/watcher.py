@@ -1,17 +1,18 @@
 """The process that takes settled files from the inbox into the store."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from appliance.casework import inbox, status
+from appliance.casework import inbox, jobs, status
 from appliance.casework.files import require_room
 from appliance.casework.store import STORAGE_ERRORS, Store
 from appliance.daemon.deadline import deadline
-from appliance.daemon.settings import Settings
+from appliance.orders import Orders
 from drivers.errors import UnreadableFileError
-from drivers.folder import Entry, StillChangingError, list_folder, looks_unfilled, read_unchanged
+from drivers.folder import Entry, Listing, StillChangingError, list_folder, looks_unfilled, read_unchanged
 from drivers.folder_changes import Stillness, Waker
 
 # A share whose server has gone can block a call for ever.
@@ -19,14 +20,17 @@ STALLED_S = 120.0
 UNFILLED_IN_SETTLINGS = 5
 
 
-def watch_inbox(settings: Settings) -> None:
+def watch_inbox(orders: Orders) -> None:
+    settings = orders.settings
     root, settle_s, rescan_s = settings.inbox_folder, settings.inbox.settle_s, settings.inbox.rescan_s
     with contextlib.suppress(OSError):  # the listing reports it
         root.mkdir(parents=True, exist_ok=True)
     watcher, waker = Watcher(Store(settings.data_folder), root, settle_s), Waker(root)
     with deadline(STALLED_S + rescan_s) as renew:
         while True:
-            waker.wait(min(rescan_s, settle_s / 4) if watcher.take_settled(renew) else rescan_s)
+            waker.wait(
+                min(rescan_s, settle_s / 4, watcher.next_settles_in_s) if watcher.take_settled(renew) else rescan_s
+            )
             renew()
 
 
@@ -40,6 +44,12 @@ class Watcher:
     def __init__(self, store: Store, root: Path, settle_s: float) -> None:
         self._store, self._root, self._settle_s = store, root, settle_s
         self._stillness = Stillness()
+        self._listing, self._survey = Listing(), inbox.Survey({}, set())
+        self._next_settles_at_s = math.inf
+
+    @property
+    def next_settles_in_s(self) -> float:
+        return max(self._next_settles_at_s - time.monotonic(), 0)
 
     def take_settled(self, progressed: Callable[[], None] = lambda: None) -> int:
         """One pass over the inbox. Returns how many files are still arriving."""
@@ -50,9 +60,16 @@ class Watcher:
             return 0
 
     def _take_settled(self, progressed: Callable[[], None]) -> int:
-        survey = inbox.survey(self._store, listing := list_folder(self._root))
-        signatures, arriving, unstored = {path: entry.signature for path, entry in survey.new.items()}, 0, None
-        for path, still_s in sorted(self._stillness.seconds(signatures, time.monotonic()).items()):
+        listing, now_s = list_folder(self._root, self._listing.files), time.monotonic()
+        if self._survey.new or listing != self._listing:
+            self._survey, self._listing = inbox.survey(self._store, listing), listing
+        survey, arriving, unstored = self._survey, 0, None
+        stillness = self._stillness.seconds({path: entry.signature for path, entry in survey.new.items()}, now_s)
+        unsettled = [still_s for still_s in stillness.values() if still_s < self._settle_s]
+        self._next_settles_at_s = now_s + self._settle_s - max(unsettled, default=-math.inf)
+        if unsettled:
+            jobs.expect(self._store)
+        for path, still_s in sorted(stillness.items()):
             try:
                 arriving += not self._take(path, survey.new[path], still_s, progressed)
             except OSError as error:  # a smaller file may still fit

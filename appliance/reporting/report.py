@@ -1,12 +1,13 @@
 """Drafts and issues a case's report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from appliance.casework import audit, notes, pairings, reports
 from appliance.casework.accounts import Account
 from appliance.casework.cases import Case
 from appliance.casework.clock import now
+from appliance.casework.files import drafted
 from appliance.casework.store import Store, StoreError
 from appliance.casework.texts import paragraphs
 from appliance.reporting.examination import Examination
@@ -51,26 +52,28 @@ def issue(store: Store, request: Request) -> reports.Report:
             _front(store, request, reference := reports.new_reference()),
         )
         pdf = report_pdf(store, front, examinations)
-    sha256, who = reports.keep_pdf(store, pdf), request.examiner.name
-    report = reports.Report(reference, request.case.id, sha256, request.amends or None, who, front.made_at)
-    with store.transaction():
-        if [each.notes for each in _examinations(store, request)] != [each.notes for each in examinations]:
+    with drafted(store, [pdf]) as kept, store.transaction():
+        if [notes.on(store, each.subject) for each in _pairings(store, request)] != [e.notes for e in examinations]:
             raise StoreError("A note was added while the report was being made. Read it, and issue the report again.")
-        reports.record(store, report, [each.run.id for each in examinations])
+        who, amends = request.examiner.name, request.amends or None
+        report = reports.Report(reference, request.case.id, kept.sha256, amends, who, front.made_at)
+        reports.record(store, report, kept, [each.run.id for each in examinations])
     return report
 
 
 def _examinations(store: Store, request: Request) -> list[Examination]:
+    return [Examination.of(store, pairing) for pairing in _pairings(store, request)]
+
+
+def _pairings(store: Store, request: Request) -> Iterator[pairings.Pairing]:
     if not 0 < len(run_ids := sorted(set(request.run_ids))) <= MOST_COMPARISONS:
         raise StoreError(f"Choose from 1 to {MOST_COMPARISONS} comparisons for the report.")
-    examinations = []
     for run_id in run_ids:
         if not (pairing := pairings.get(store, run_id)) or pairing.case_id != request.case.id:
             raise StoreError("That comparison is not one of this case's.")
-        examinations.append(Examination.of(store, pairing))
         if cause := obstacle(store, pairing, request.examiner):
             raise StoreError(f"{pairing.title} cannot be reported. {cause}")
-    return examinations
+        yield pairing
 
 
 def _front(store: Store, request: Request, reference: str | None) -> Front:

@@ -1,22 +1,19 @@
 """Analyses a labelled collection on every core, one writer at a time, and keeps only what scoring needs."""
 
-import multiprocessing
 import random
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-import cv2
-
+import models
 from appliance.analysis.comparison import Pool
 from appliance.analysis.doubts import unfit
 from appliance.analysis.hand import EVERY_MEMBER, Members
 from appliance.analysis.pipeline import analyse
 from appliance.analysis.results import Analysis, AnalysisError
 from appliance.analysis.specimen import Specimen
+from appliance.cores import spread, usable_cores
 from appliance.pages import read_file
 from appliance.validation.variations import excerpt, variations_of
 from drivers.errors import RefusalError, UnreadableFileError
@@ -56,13 +53,9 @@ class Gathered:
 
 
 def gather(work: Callable[[Writer], Gathered], writers: Sequence[Writer]) -> Iterator[Gathered]:
-    with ProcessPoolExecutor(None, multiprocessing.get_context("spawn"), cv2.setNumThreads, (1,)) as workers:
-        try:
-            yield from workers.map(work, writers)
-        except BrokenProcessPool as error:
-            raise RefusalError(
-                "An analysis crashed or ran out of memory. `analyse` will show on which file."
-            ) from error
+    if damage := models.damage():
+        raise RefusalError(damage)
+    return spread(work, writers, usable_cores(), len(writers), "spawn")
 
 
 def as_written(writer: Writer) -> Gathered:

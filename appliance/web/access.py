@@ -10,11 +10,11 @@ from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf.csrf import CSRFProtect
 from werkzeug import Response
 from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import SecurityError, Unauthorized
+from werkzeug.exceptions import Unauthorized
 
 from appliance.casework import audit, credentials
 from appliance.casework.accounts import Account, Role
-from appliance.web.context import is_polling, is_scripted, lab, store
+from appliance.web.context import is_polling, is_scripted, settings, store
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -57,7 +57,7 @@ def sign_in(account: Account) -> None:
 
 
 def _by_session(secret: str) -> Visitor | None:
-    if request.path.startswith(API) or time.time() - session.get("seen", 0) > 60 * lab().idle_minutes:
+    if request.path.startswith(API) or time.time() - session.get("seen", 0) > 60 * settings().lab.idle_minutes:
         return None
     account = credentials.holder(store(), "session", secret)
     if account and not is_polling():
@@ -75,8 +75,6 @@ def _by_token(asked: Request) -> Visitor | None:
 
 
 def _guard() -> Response | None:
-    if isinstance(request.routing_exception, SecurityError):
-        return None
     view = current_app.view_functions.get(request.endpoint or "")
     role = getattr(view, "role", "technician" if request.endpoint in (None, "static") else None)
     if request.endpoint == "static" and (request.view_args or {}).get("filename") in FOR_SIGNING_IN:

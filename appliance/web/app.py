@@ -8,11 +8,11 @@ from flask import Flask, Response, request
 from appliance import __version__
 from appliance.analysis.quality import quality_problems
 from appliance.analysis.wording import RATIO_MEANS, measure_title, ratio_text, remarks, time_text
-from appliance.casework.calibrations import EvidenceSettings
+from appliance.casework import jobs, status
 from appliance.casework.files import drafted
-from appliance.casework.lab import LabSettings
 from appliance.casework.store import Store
 from appliance.reporting.examination import px_per_unit, written_area
+from appliance.settings import Settings
 from appliance.web import (
     access,
     api,
@@ -20,14 +20,16 @@ from appliance.web import (
     case,
     comparing,
     correcting,
+    disposing,
     document,
     errors,
     outputs,
     overview,
     people,
     signing_in,
+    transport,
 )
-from appliance.web.context import close_store, is_scripted
+from appliance.web.context import close_store, is_polling, is_scripted, store
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -38,20 +40,13 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 MOST_FORM_BYTES = 300_000
+SHORT_QUEUE = 4
 
 
-def create_app(data_folder: Path, evidence: EvidenceSettings | None = None, lab: LabSettings | None = None) -> Flask:
+def create_app(settings: Settings) -> Flask:
     app = Flask(__name__)
     app.config.update(
-        DATA_FOLDER=data_folder,
-        EVIDENCE=evidence or EvidenceSettings(),
-        LAB=lab or LabSettings(),
-        # Trusting only these names stops another site from reading the page by pointing its own name at loopback.
-        TRUSTED_HOSTS=["localhost", "127.0.0.1"],
-        MAX_CONTENT_LENGTH=MOST_FORM_BYTES,
-        SECRET_KEY=_secret_key(data_folder),
-        SESSION_COOKIE_NAME="inkstand",
-        SESSION_COOKIE_SAMESITE="Lax",
+        SETTINGS=settings, MAX_CONTENT_LENGTH=MOST_FORM_BYTES, SECRET_KEY=_secret_key(settings.data_folder)
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(version=__version__, ratio_means=RATIO_MEANS)
@@ -64,11 +59,12 @@ def create_app(data_folder: Path, evidence: EvidenceSettings | None = None, lab:
         utc=time_text,
         written_area=written_area,
     )
+    transport.install(app)
     access.install(app)
     errors.install(app)
     app.after_request(_finished)
     app.teardown_appcontext(close_store)
-    for views in (signing_in, people, overview, box, case, document, correcting, comparing, outputs, api):
+    for views in (signing_in, people, overview, box, case, disposing, document, correcting, comparing, outputs, api):
         app.register_blueprint(views.blueprint)
     signing_in.throttle(app)
     return app
@@ -77,7 +73,7 @@ def create_app(data_folder: Path, evidence: EvidenceSettings | None = None, lab:
 def _secret_key(data_folder: Path) -> bytes:
     """Kept, so that a restart signs nobody out."""
     if not (path := data_folder / "cookie.key").exists():
-        with Store(data_folder) as store, drafted(store, [secrets.token_bytes(32)]) as draft:
+        with Store(data_folder) as opened, drafted(opened, [secrets.token_bytes(32)]) as draft:
             draft.publish(path)
     return path.read_bytes()
 
@@ -85,6 +81,14 @@ def _secret_key(data_folder: Path) -> bytes:
 def _finished(response: Response) -> Response:
     response.headers.update(HEADERS)
     response.headers["Cache-Control"] = "private, no-cache" if response.get_etag()[0] else "no-store"
+    if is_polling() and response.status_code == 200 and _result_is_near():
+        response.headers["X-Inkstand"] = "soon"
     if is_scripted() and request.method == "POST" and response.status_code == 303:
         response.status_code = 204  # a script cannot see a redirect, and decides itself whether to leave the page
     return response
+
+
+def _result_is_near() -> bool:
+    """The page then asks more often. Behind a long queue, that would only slow the work."""
+    queued = sum(jobs.counts(store()))
+    return queued <= SHORT_QUEUE and (queued > 0 or any(p.state == "busy" for p in status.read(store()).values()))

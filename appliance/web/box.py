@@ -6,11 +6,21 @@ import msgspec
 from flask import Blueprint, abort, flash, render_template, request
 from werkzeug import Response
 
-from appliance.casework import cases, documents, placing, runs, scans, status
+from appliance.casework import cases, documents, jobs, placing, runs, scans, status
 from appliance.casework.documents import Filter
 from appliance.casework.files import is_full
 from appliance.web.access import allow
-from appliance.web.context import Paged, case_or_404, converted, document_or_404, exhibit_or_404, go, store, user
+from appliance.web.context import (
+    Paged,
+    case_or_404,
+    converted,
+    document_or_404,
+    exhibit_or_404,
+    go,
+    is_polling,
+    store,
+    user,
+)
 from appliance.web.uploads import MOST_UPLOAD_BYTES, take_uploads
 from drivers.scanner_options import Source
 
@@ -42,6 +52,8 @@ def choose_exhibit(case_id: int) -> str:
 @allow("technician")
 def bench(exhibit_id: int) -> str:
     exhibit, held = exhibit_or_404(exhibit_id), documents.of_exhibit(store(), exhibit_id)
+    if not is_polling():
+        jobs.expect(store(), jobs.LONGEST_EXPECTED_S)
     pages = [(document, page) for document in reversed(held) for page in range(1, max(document.pages, 1) + 1)]
     paged = Paged.of(lambda count, skip: pages[skip : skip + count])
     shown = [(document, page, runs.current_analyses(store(), document.id, page)) for document, page in paged.items]

@@ -1,5 +1,7 @@
 """The list of cases, and one case: its exhibits, custody notes and table of comparisons."""
 
+from functools import partial
+
 from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
@@ -14,7 +16,8 @@ blueprint = Blueprint("case", __name__)
 @allow("technician")
 def listing() -> str:
     text = request.args.get("text", "").strip()
-    return render_template("cases.html", paged=Paged.of(lambda count, skip: cases.latest(store(), count, skip, text)))
+    paged = Paged.of(partial(cases.latest, store(), text=text, disposed_too=True))
+    return render_template("cases.html", paged=paged)
 
 
 @blueprint.post("/cases")

@@ -18,8 +18,8 @@ from appliance.web.context import (
     document_or_404,
     go,
     hidden_among,
-    lab,
     pairing_or_404,
+    settings,
     store,
     user,
 )
@@ -91,7 +91,9 @@ def add_note(run_id: int) -> Response:
 def leads(document_id: int) -> str:
     document = document_or_404(document_id)
     pages = [run.result for run in runs.comparable_analyses(store(), document_id)]
-    own_case = documents.of_case(store(), document.case_id) if document.case_id and lab().notes_before_results else []
+    own_case = (
+        documents.of_case(store(), document.case_id) if document.case_id and settings().lab.notes_before_results else []
+    )
     found, said = leads_for(store(), pages, LEADS, but={document_id, *(each.id for each in own_case)})
     return render_template(
         "leads.html", document=document, leads=found, notes=said + [OWN_CASE_LEFT_OUT] * bool(own_case)

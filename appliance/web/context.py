@@ -10,11 +10,12 @@ from flask import abort, current_app, g, redirect, request, url_for
 from flask_login import current_user
 from werkzeug import Response
 
+from appliance.analysis.wording import time_text
 from appliance.casework import cases, documents, notes, pairings
 from appliance.casework.accounts import Account
 from appliance.casework.comparing import Comparer
-from appliance.casework.lab import LabSettings
 from appliance.casework.store import Store
+from appliance.settings import Settings
 
 Item = TypeVar("Item")
 PER_PAGE = 48
@@ -24,7 +25,7 @@ HIDDEN = "This lab hides the machine's results until you have saved your own not
 def store() -> Store:
     """This request's own connection."""
     if "store" not in g:
-        g.store = Store(current_app.config["DATA_FOLDER"])
+        g.store = Store(settings().data_folder)
     opened: Store = g.store
     return opened
 
@@ -39,18 +40,18 @@ def user() -> Account:
     return account
 
 
-def lab() -> LabSettings:
-    settings: LabSettings = current_app.config["LAB"]
-    return settings
+def settings() -> Settings:
+    in_force: Settings = current_app.config["SETTINGS"]
+    return in_force
 
 
 def comparer() -> Comparer:
-    return Comparer(store(), current_app.config["EVIDENCE"].reporting(), user().name)
+    return Comparer(store(), settings().evidence.reporting(), user().name)
 
 
 def hidden_among(made: Sequence[pairings.Pairing]) -> set[int]:
     """The runs whose results this examiner may not see yet."""
-    if not lab().notes_before_results:
+    if not settings().lab.notes_before_results:
         return set()
     opened = notes.opened_to(store(), user().name)
     return {pairing.run_id for pairing in made if pairing.subject not in opened}
@@ -81,12 +82,16 @@ def document_or_404(document_id: int) -> documents.Document:
     return documents.get(store(), document_id) or abort(404, "There is no such document.")
 
 
-def case_or_404(case_id: int) -> cases.Case:
-    return cases.get(store(), case_id) or abort(404, "There is no such case.")
+def case_or_404(case_id: int, disposed_too: bool = False) -> cases.Case:
+    case = cases.get(store(), case_id) or abort(404, "There is no such case.")
+    if case.disposed_at and not disposed_too:
+        abort(404, f"The case was disposed of at {time_text(case.disposed_at)}. Only its log is kept.")
+    return case
 
 
 def exhibit_or_404(exhibit_id: int) -> cases.Exhibit:
-    return cases.exhibit(store(), exhibit_id) or abort(404, "There is no such exhibit.")
+    exhibit = cases.exhibit(store(), exhibit_id)
+    return exhibit if exhibit and cases.is_open(store(), exhibit.case_id) else abort(404, "There is no such exhibit.")
 
 
 def pairing_or_404(run_id: int) -> pairings.Pairing:

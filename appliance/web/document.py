@@ -6,10 +6,10 @@ from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
 from appliance.analysis.style import FEWEST_WORDS
-from appliance.casework import audit, corrections, documents, runs
+from appliance.casework import audit, corrections, documents, jobs, runs
 from appliance.casework.files import open_original, pen_path, picture_path
 from appliance.web.access import allow
-from appliance.web.context import document_or_404, store, user
+from appliance.web.context import document_or_404, is_polling, store, user
 
 blueprint = Blueprint("document", __name__, url_prefix="/documents/<int:document_id>")
 
@@ -19,6 +19,8 @@ blueprint = Blueprint("document", __name__, url_prefix="/documents/<int:document
 @allow("examiner")
 def view(document_id: int, page: int) -> str:
     document, history = document_or_404(document_id), corrections.history(store(), document_id)
+    if not is_polling():
+        jobs.expect(store(), jobs.LONGEST_EXPECTED_S)  # a correction may follow
     made = runs.analyses_made(store(), document_id, page)
     run = runs.analysis(store(), document_id, page, request.args.get("run", made[0][0] if made else 0, int))
     if run is None and (page != 1 or "run" in request.args):

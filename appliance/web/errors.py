@@ -31,7 +31,7 @@ def install(app: Flask) -> None:
 
 
 def _http_error(error: HTTPException) -> Response | HTTPException:
-    if isinstance(error, SecurityError):  # an untrusted host: no address of ours can be built
+    if isinstance(error, SecurityError):  # an untrusted host gets nothing of the page
         return error
     response = _refusal(SAID.get(error.code or 500) or error.description or error.name, error.code or 500)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")

@@ -13,7 +13,7 @@ from appliance.casework.files import open_original, require_room
 from appliance.reporting import exports, report
 from appliance.reporting.disclosure import write_disclosure
 from appliance.web.access import allow
-from appliance.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, lab, store, user
+from appliance.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, settings, store, user
 
 EXPORTS = {"csv": (exports.measures_csv, "text/csv"), "json": (exports.measures_json, "application/json")}
 CASE_BYTES = "SELECT ifnull(sum(size_bytes), 0) FROM documents JOIN originals USING (sha256) WHERE case_id = ?"
@@ -35,7 +35,7 @@ def prepare(case_id: int) -> str:
 
 def _request(case_id: int) -> report.Request:
     said = (request.form.get(name, "") for name in ("summary", "amends", "reason"))
-    return report.Request(case_or_404(case_id), request.form.getlist("run", int), user(), lab().name, *said)
+    return report.Request(case_or_404(case_id), request.form.getlist("run", int), user(), settings().lab.name, *said)
 
 
 @blueprint.post("/cases/<int:case_id>/report/draft")
@@ -57,6 +57,7 @@ def issue(case_id: int) -> Response:
 @allow("examiner")
 def issued(reference: str) -> Response:
     found = reports.get(store(), reference) or abort(404, "There is no such report.")
+    case_or_404(found.case_id)
     return send_file(open_original(store(), found.sha256), "application/pdf", True, f"{found.reference}.pdf")
 
 
@@ -87,4 +88,4 @@ def disclosure(case_id: int) -> Response:
 @allow("examiner")
 def log(case_id: int) -> str:
     paged = Paged.of(partial(audit.latest_of_case, store(), case_id))
-    return render_template("log.html", case=case_or_404(case_id), paged=paged)
+    return render_template("log.html", case=case_or_404(case_id, disposed_too=True), paged=paged)

@@ -8,8 +8,9 @@ from werkzeug import Response
 from appliance.casework import audit, documents, jobs, scans, status
 from appliance.casework.documents import Filter
 from appliance.casework.files import is_full
+from appliance.doctor import quick_checks, stored
 from appliance.web.access import allow
-from appliance.web.context import Paged, converted, document_or_404, go, store, user
+from appliance.web.context import Paged, converted, document_or_404, go, settings, store, user
 
 LATEST = 12
 
@@ -19,10 +20,12 @@ blueprint = Blueprint("overview", __name__)
 @blueprint.get("/")
 @allow("technician")
 def home() -> str:
-    waiting, running = jobs.counts(store())
+    (waiting, running), parts = jobs.counts(store()), status.read(store())
     return render_template(
         "status.html",
-        parts=status.read(store()),
+        parts=parts,
+        findings=[*quick_checks.of_intake(parts), *quick_checks.of_box(settings(), store()), *stored.read(store())],
+        checking=stored.is_due(store()),
         scan=scans.latest(store()),
         waiting=waiting,
         running=running,
@@ -32,6 +35,13 @@ def home() -> str:
         disk_is_full=is_full(store()),
         head=audit.head(store()),
     )
+
+
+@blueprint.post("/checks")
+@allow("technician")
+def check_again() -> Response:
+    stored.make_due(store())
+    return go(".home")
 
 
 @blueprint.get("/documents")

@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from appliance.casework import accounts, credentials
 from appliance.web.access import allow, sign_in
-from appliance.web.context import converted, go, store, user
+from appliance.web.context import converted, go, settings, store, user
 from appliance.web.signing_in import checked_password, new_password
 
 blueprint = Blueprint("people", __name__)
@@ -53,10 +53,7 @@ def revoke_token() -> Response:
 
 @blueprint.get("/accounts")
 @allow("administrator")
-def everyone(invited: accounts.Account | None = None) -> str:
-    link = invited and url_for(
-        "signing_in.welcome", secret=credentials.invite(store(), invited, user().name), _external=True
-    )
+def everyone(invited: accounts.Account | None = None, link: str = "") -> str:
     return render_template(
         "accounts.html", accounts=accounts.every(store()), roles=accounts.ROLES, invited=invited, link=link
     )
@@ -66,7 +63,7 @@ def everyone(invited: accounts.Account | None = None) -> str:
 @allow("administrator")
 def add() -> str:
     given = converted(request.form, _Choice)
-    return everyone(accounts.add(store(), given.name, given.full_name, given.role, user().name))
+    return _invite(accounts.add(store(), given.name, given.full_name, given.role, user().name))
 
 
 @blueprint.post("/accounts/<int:account_id>")
@@ -81,7 +78,16 @@ def change(account_id: int) -> Response:
 @blueprint.post("/accounts/<int:account_id>/reset")
 @allow("administrator")
 def reset(account_id: int) -> str:
-    return everyone(_account(account_id))
+    return _invite(_account(account_id))
+
+
+def _invite(account: accounts.Account) -> str:
+    """A link that is made at the box's own screen must open elsewhere too."""
+    secret, web = credentials.invite(store(), account, user().name), settings().web
+    at_box = web.https_address and not request.is_secure
+    return everyone(
+        account, web.welcome_link(secret) if at_box else url_for("signing_in.welcome", secret=secret, _external=True)
+    )
 
 
 def _account(account_id: int) -> accounts.Account:

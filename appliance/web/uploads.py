@@ -5,7 +5,7 @@ from functools import partial
 
 from flask import abort, request
 
-from appliance.casework import intake, placing
+from appliance.casework import intake, jobs, placing
 from appliance.casework.cases import Exhibit
 from appliance.casework.documents import Document
 from appliance.casework.files import require_room
@@ -18,6 +18,7 @@ MOST_UPLOAD_BYTES = 1_000_000_000
 
 
 def take_uploads(exhibit: Exhibit | None) -> list[Document]:
+    jobs.expect(store())
     if not (files := [file for file in request.files.getlist("file") if file.filename]):
         abort(400, "Choose one or more files.")
     require_room(store(), sum(file.stream.seek(0, os.SEEK_END) for file in files))

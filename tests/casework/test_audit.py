@@ -1,7 +1,7 @@
 import pytest
 
 from appliance.analysis.calibration import Reporting
-from appliance.casework import audit, corrections, files, intake
+from appliance.casework import audit, corrections, files, intake, placing
 from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
 from appliance.casework.verifying import faults
@@ -12,7 +12,7 @@ from tests.support import inkstand, json_lines, synthetic_png
 @pytest.fixture
 def worked(store):
     for hand in ("upright-print", "small-print"):
-        analyse_document(store, intake.receive(store, synthetic_png(hand), intake.Arrival("folder", hand), "Case"))
+        analyse_document(store, placing.receive(store, [synthetic_png(hand)], intake.Arrival("folder", hand), "Case"))
     corrections.add(store, 1, 1, "examiner", WordGap(30))
     analyse_document(store, 1)
     Comparer(store, Reporting(), "examiner").documents(1, [2])

@@ -6,35 +6,34 @@ from pathlib import Path
 import pytest
 
 from appliance.analysis.calibration import Reporting
-from appliance.casework import corrections, documents, files, intake, jobs, pairings, runs, scans
+from appliance.casework import corrections, documents, files, intake, jobs, pairings, placing, runs, scans
 from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
 from appliance.casework.verifying import faults
 from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
-from appliance.web.app import create_app
 from tests.support import synthetic_png
-from tests.web.clients import Person
+from tests.web.clients import Person, app_on
 
 ARRIVAL = intake.Arrival("folder", "note.png")
 
 
 def analysed(store, data):
-    document_id = intake.receive(store, data, ARRIVAL)
+    document_id = placing.receive(store, [data], ARRIVAL)
     analyse_document(store, document_id)
     return document_id
 
 
 def test_an_original_is_kept_unchanged_private_and_read_only(store):
-    intake.receive(store, b"bytes", ARRIVAL)
+    placing.receive(store, [b"bytes"], ARRIVAL)
     path = files.original_path(store, hashlib.sha256(b"bytes").hexdigest())
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"bytes", 0o400)
     assert store.folder.stat().st_mode & 0o077 == 0
 
 
 def test_the_same_bytes_are_one_document_in_each_case(store):
-    tray, again, in_case = (intake.receive(store, b"bytes", ARRIVAL, case) for case in (None, None, "12/26"))
+    tray, again, in_case = (placing.receive(store, [b"bytes"], ARRIVAL, case) for case in (None, None, "12/26"))
     assert tray == again != in_case
     assert len(documents.arrivals(store, tray)) == 2
     assert store.value("SELECT count(*) FROM originals") == 1
@@ -43,12 +42,12 @@ def test_the_same_bytes_are_one_document_in_each_case(store):
 def test_a_tombstone_keeps_a_document_from_coming_back(store):
     analysed(store, b"bytes")
     store.rows("UPDATE documents SET disposed_at = '2027-01-01'")
-    intake.receive(store, b"bytes", ARRIVAL)
+    placing.receive(store, [b"bytes"], ARRIVAL)
     assert (documents.every(store), jobs.counts(store)) == ([], (0, 0))
 
 
 def test_an_altered_original_is_found_and_never_analysed(store):
-    document = documents.get(store, intake.receive(store, synthetic_png(), ARRIVAL))
+    document = documents.get(store, placing.receive(store, [synthetic_png()], ARRIVAL))
     assert list(faults(store)) == []
     (path := files.original_path(store, document.sha256)).chmod(0o600)
     path.write_bytes(synthetic_png(seed=1))
@@ -59,12 +58,12 @@ def test_an_altered_original_is_found_and_never_analysed(store):
 
 @pytest.mark.parametrize(("weight", "tries"), [(jobs.CRASH, 2), (jobs.KILL, 8)])
 def test_a_job_goes_to_one_worker_and_fails_if_it_keeps_ending_them(store, weight, tries):
-    document_id = intake.receive(store, b"bytes", ARRIVAL)
+    document_id = placing.receive(store, [b"bytes"], ARRIVAL)
     for state in ["queued"] * (tries - 1) + ["failed"]:
         assert (jobs.claim(store, "one"), jobs.claim(store, "two")) == (document_id, None)
         jobs.release_after_crash(store, "one", weight)
         assert documents.get(store, document_id).state == state
-    intake.receive(store, b"bytes", ARRIVAL)
+    placing.receive(store, [b"bytes"], ARRIVAL)
     assert jobs.claim(store, "one") == document_id, "dropping it again retries"
 
 
@@ -83,7 +82,7 @@ def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
 
 
 def test_a_correction_made_during_analysis_is_not_lost(store):
-    document_id = intake.receive(store, synthetic_png(), ARRIVAL)
+    document_id = placing.receive(store, [synthetic_png()], ARRIVAL)
     analyse_document(store, document_id, lambda: corrections.add(store, document_id, 1, "x", WordGap(9)))
     assert (documents.get(store, document_id).state, jobs.counts(store)) == ("queued", (1, 0))
 
@@ -108,7 +107,7 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
         assert runs.comparison(store, 3).result.distance == 1.8623
         assert {fault["fault"][:34] for fault in faults(store)} == {"The stored original cannot be read"}
-    assert "distance 1.86" in Person(create_app(tmp_path), "examiner").get("/comparisons/3").text
+    assert "distance 1.86" in Person(app_on(tmp_path), "examiner").get("/comparisons/3").text
 
 
 def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):
@@ -119,7 +118,7 @@ def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_com
     with pytest.raises(StoreError, match="other models"):
         Comparer(store, Reporting(), "x").documents(old, [current])
     jobs.enqueue_outdated(store)
-    new = intake.receive(store, synthetic_png(seed=2), ARRIVAL)
+    new = placing.receive(store, [synthetic_png(seed=2)], ARRIVAL)
     assert [jobs.claim(store, worker) for worker in "abc"] == [new, old, None]
     analyse_document(store, old)
     assert runs.comparison(store, Comparer(store, Reporting(), "x").documents(old, [current])).result.log10_lr > 0

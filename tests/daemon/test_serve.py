@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 from PIL import Image
 
+from appliance.casework import jobs
+from appliance.casework.store import Store
 from benchmarks import crashes
 from tests.running import fetch, on_the_glass, serving, write_settings
 from tests.support import eventually, inkstand, json_lines, need_sane, synthetic_png
@@ -47,9 +49,11 @@ def test_with_no_scanner_it_says_so_and_goes_on_past_a_bad_file(tmp_path):
 def test_every_child_can_be_killed(tmp_path):
     with serving(tmp_path) as daemon:
         daemon.page()
+        with Store(tmp_path / "data") as store:
+            jobs.expect(store, 60)
+        eventually(lambda: len(daemon.children()) == 4)
         for child in daemon.children():
-            if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes():
-                os.kill(child, signal.SIGKILL)
+            os.kill(child, signal.SIGKILL)
         daemon.drop("after.png", synthetic_png())
         assert daemon.finished(1)[0].state == "done"
         assert "after.png" in daemon.page()

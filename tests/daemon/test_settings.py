@@ -4,7 +4,7 @@ import tomllib
 import msgspec
 import pytest
 
-from appliance.daemon.settings import Settings, SettingsError, load_settings
+from appliance.settings import Settings, SettingsError, load_settings
 from tests.support import INKSTAND, ROOT, need_program
 
 

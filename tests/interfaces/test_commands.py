@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from appliance.casework import intake
+from appliance.casework import intake, placing
 from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
 from models import model_version
@@ -99,7 +99,7 @@ def test_the_comparison_in_words_uses_the_labs_scale():
 
 def test_search_ranks_the_stored_documents(store):
     for name in ("b.png", "a2.png"):
-        analyse_document(store, intake.receive(store, Path(name).read_bytes(), intake.Arrival("folder", name)))
+        analyse_document(store, placing.receive(store, [Path(name).read_bytes()], intake.Arrival("folder", name)))
     leads = json_lines("search", "a.png", "--data", store.folder)
     assert [(lead["id"], lead["name"]) for lead in leads] == [(2, "a2.png"), (1, "b.png")]
     assert leads[0]["score"] == pytest.approx(json_lines("compare", "a.png", "a2.png")[0]["score"], abs=0.003)

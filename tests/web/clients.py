@@ -4,12 +4,19 @@ import io
 import re
 
 import pypdfium2 as pdfium
+from msgspec.structs import replace
 
 from appliance.casework import accounts, credentials, jobs
 from appliance.casework.store import Store
 from appliance.daemon.worker import analyse_document
+from appliance.settings import load_settings
+from appliance.web.app import create_app
 
 PASSWORD = "a long enough phrase"
+
+
+def app_on(folder, **sections):
+    return create_app(replace(load_settings(data=folder), **sections))
 
 
 class Person:
@@ -18,7 +25,7 @@ class Person:
     def __init__(self, app, role=None, name=None, full_name=""):
         self.client, self.name, self.token = app.test_client(), name or role, None
         if role:
-            with Store(app.config["DATA_FOLDER"]) as store:
+            with Store(app.config["SETTINGS"].data_folder) as store:
                 account = accounts.add(store, self.name, full_name, role, "a test")
                 invitation = credentials.grant(store, "invitation", account)
                 assert self.post(f"/welcome/{invitation}", password=PASSWORD, again=PASSWORD).status_code == 303

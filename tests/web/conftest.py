@@ -7,9 +7,8 @@ import pytest
 from appliance.casework.store import Store, create_store
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_inkml
-from appliance.web.app import create_app
 from tests.support import synthetic_png
-from tests.web.clients import Person, work_through_the_queue
+from tests.web.clients import Person, app_on, work_through_the_queue
 
 HOSTILE = "=1+1;'><script>alert(1)</script><img src=x><font size=99>&amp; {{7*7}} Łukasz 中"
 
@@ -18,7 +17,7 @@ HOSTILE = "=1+1;'><script>alert(1)</script><img src=x><font size=99>&amp; {{7*7}
 def worked_folder(tmp_path_factory):
     """Documents 1 and 2 are questioned, 3 is known, 4 is unreadable; runs 4 and 5 compare 1 and 2 with 3."""
     create_store(folder := tmp_path_factory.mktemp("worked"))
-    author = Person(create_app(folder), "examiner", "author", HOSTILE)
+    author = Person(app_on(folder), "examiner", "author", HOSTILE)
     author.do("/cases", name=HOSTILE)
     for role in ("questioned", "known"):
         said = {"description": HOSTILE, "custody": HOSTILE, "writer": HOSTILE}
@@ -43,7 +42,7 @@ def store(worked_folder, tmp_path):
 
 @pytest.fixture
 def app(store):
-    return create_app(store.folder)
+    return app_on(store.folder)
 
 
 @pytest.fixture

@@ -8,23 +8,23 @@ from flask import url_for
 from appliance.casework import credentials, scans
 from appliance.casework.lab import LabSettings
 from appliance.casework.store import Store, create_store
-from appliance.web.app import create_app
 from tests.support import inkstand, json_lines
-from tests.web.clients import PASSWORD, Person
+from tests.web.clients import PASSWORD, Person, app_on
 
 ROLES = [None, "technician", "examiner", "administrator"]
 # Written out, so that a new or changed route has to be decided here too.
 LEAST_ROLE = {
     None: "overview.health signing_in.form signing_in.submit signing_in.welcome signing_in.accept",
     "technician": """static signing_in.sign_out people.own people.change_password people.add_token people.revoke_token
-        overview.home overview.listing overview.settle_failure box.start box.choose_exhibit box.bench box.scan
+        overview.home overview.listing overview.check_again overview.settle_failure
+        box.start box.choose_exhibit box.bench box.scan
         box.upload box.tray box.assign case.listing case.open_case case.view case.add_exhibit case.change_exhibit
         case.add_custody document.picture api.list_cases api.case api.list_documents api.upload api.document""",
     "examiner": """case.compare_all document.view document.strokes document.original correcting.correct
         comparing.choose comparing.compare comparing.again comparing.view comparing.add_note comparing.leads
         outputs.prepare outputs.draft outputs.issue outputs.issued outputs.measures outputs.disclosure outputs.log
         api.analysis api.compare api.comparison""",
-    "administrator": "people.everyone people.add people.change people.reset",
+    "administrator": "people.everyone people.add people.change people.reset disposing.prepare disposing.dispose",
 }
 VALUES = {"document_id": 2, "run_id": 4, "filename": "live.js", "action": "retry", "of": "cases", "secret": "x"}
 
@@ -99,7 +99,7 @@ def test_a_copied_cookie_ends_with_the_session(app, examiner):
 
 
 def test_a_session_ends_when_only_the_page_itself_has_been_asking(store, monkeypatch):
-    person, start = Person(create_app(store.folder, lab=LabSettings(idle_minutes=10)), "technician"), time.time()
+    person, start = Person(app_on(store.folder, lab=LabSettings(idle_minutes=10)), "technician"), time.time()
     for minutes, headers, status in ((9, {}, 200), (18, {"X-Inkstand": "poll"}, 200), (20, {}, 303)):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: start + 60 * minutes)
         assert person.get("/", headers=headers).status_code == status
@@ -129,7 +129,7 @@ def test_the_set_up_link_works_once_and_not_with_a_weak_password(tmp_path):
     create_store(tmp_path)
     with Store(tmp_path) as store:
         earlier, link = (f"/welcome/{credentials.grant(store, 'set-up', None)}" for _ in range(2))
-    person = Person(create_app(tmp_path))
+    person = Person(app_on(tmp_path))
     assert person.get(earlier).status_code == 404
     assert "12 to 200" in person.post(link, name="first", password="short", again="short").text
     person.do(link, name="first", password=PASSWORD, again=PASSWORD)

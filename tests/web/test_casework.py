@@ -7,9 +7,8 @@ from appliance.casework import corrections, documents, pairings, runs
 from appliance.casework.lab import LabSettings
 from appliance.casework.verifying import faults
 from appliance.demo.samples import TEXTS
-from appliance.web.app import create_app
 from tests.support import synthetic_png
-from tests.web.clients import Person, work_through_the_queue
+from tests.web.clients import Person, app_on, work_through_the_queue
 from tests.web.conftest import HOSTILE
 
 CORRECT = "/documents/1/pages/1/corrections"
@@ -142,7 +141,7 @@ def test_a_review_is_of_another_examiner_s_latest_opinion(examiner, store):
 
 
 def test_a_lab_can_hide_each_result_until_that_examiner_has_saved_notes(store):
-    app = create_app(store.folder, lab=LabSettings(notes_before_results=True))
+    app = app_on(store.folder, lab=LabSettings(notes_before_results=True))
     first, second = (Person(app, "examiner", name) for name in ("first", "second"))
     path = first.do("/comparisons", a=3, b=1)
 

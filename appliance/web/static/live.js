@@ -1,12 +1,13 @@
 // Keeps a page current from fresh copies of itself, and sends its forms without losing what was typed.
 // data-live: polled for. data-part: replaced whenever a copy comes. data-stay: a form or link that does not leave.
-const EVERY_MS = 600;
+const [EVERY_MS, SOON_MS] = [600, 150];
 const STILL_HERE_MS = 60000;
 const PARTS = "[data-live], [data-part]";
 const plain = (part) => part.outerHTML.replace(/name="csrf_token" value="[^"]*"/g, "");
 const shown = new Map([...document.querySelectorAll(PARTS)].map((part) => [part.id, plain(part)]));
 const [offline, problem] = ["offline", "problem"].map((id) => document.getElementById(id));
 let asked = 0;
+let soon = false;
 let lastActive = Date.now();
 
 function complain(message) {
@@ -19,6 +20,7 @@ async function refresh(why) {
   const response = await fetch(location.href, { headers: { "X-Inkstand": why }, signal: AbortSignal.timeout(10000) });
   if (response.status === 401 && why === "poll") return location.reload();
   if (!response.ok) throw new Error(response.statusText);
+  soon = response.headers.get("X-Inkstand") === "soon";
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   if (mine !== asked) return;
   for (const part of document.querySelectorAll(PARTS)) {
@@ -38,7 +40,7 @@ async function poll() {
   if (document.querySelector("[data-live]") && !document.hidden && !document.querySelector("[aria-busy]")) {
     offline.hidden = await refresh("poll").then(() => true, () => false);
   }
-  setTimeout(poll, EVERY_MS);
+  setTimeout(poll, soon && offline.hidden ? SOON_MS : EVERY_MS);
 }
 
 export async function send(form, body, action = form.getAttribute("action") ?? location.href) {

@@ -1,10 +1,12 @@
 """The settings file. `config/inkstand.toml` explains each key."""
 
+import socket
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from appliance.casework.calibrations import EvidenceSettings
 from appliance.casework.lab import LabSettings
@@ -14,6 +16,11 @@ from drivers.scanner_options import Source
 
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+OptionalPath = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
+Port = Annotated[int, Meta(ge=0, le=65535)]
+
+# Passwords must not cross a network in the clear, so plain HTTP has no setting for any other address.
+LOOPBACK = "127.0.0.1"
 
 
 class SettingsError(RefusalError):
@@ -51,7 +58,38 @@ class AnalysisSettings(Section, frozen=True):
 
 
 class WebSettings(Section, frozen=True):
-    port: Annotated[int, Meta(ge=0, le=65535)] = 8470
+    port: Port = 8470
+    https_address: Annotated[str, Meta(pattern=r"^[0-9A-Fa-f.:]*$")] = ""
+    https_port: Port = 8443
+    names: tuple[Annotated[str, Meta(pattern=r"^[0-9A-Za-z.:_-]{1,253}$")], ...] = ()
+    certificate: OptionalPath = ""
+    key: OptionalPath = ""
+
+    def __post_init__(self) -> None:
+        if self.key and not self.certificate:
+            raise ValueError("A `key` needs its `certificate`")
+
+    @property
+    def host_names(self) -> tuple[str, ...]:
+        return self.names or (socket.gethostname(),)
+
+    @property
+    def local_url(self) -> str:
+        return f"http://{LOOPBACK}:{self.port or 'PORT'}/"
+
+    @property
+    def url(self) -> str:
+        """For links that people open on their own machines."""
+        host = f"[{name}]" if ":" in (name := self.host_names[0]) else name
+        return f"https://{host}:{self.https_port or 'PORT'}/" if self.https_address else self.local_url
+
+    def welcome_link(self, secret: str) -> str:
+        return f"{self.url}welcome/{secret}"
+
+
+class BackupSettings(Section, frozen=True):
+    folder: OptionalPath = ""
+    keep: Annotated[int, Meta(ge=1, le=10_000)] = 7
 
 
 class Settings(Section, frozen=True):
@@ -62,6 +100,7 @@ class Settings(Section, frozen=True):
     evidence: EvidenceSettings = msgspec.field(default_factory=EvidenceSettings)
     lab: LabSettings = LabSettings()
     web: WebSettings = WebSettings()
+    backup: BackupSettings = BackupSettings()
 
     @property
     def data_folder(self) -> Path:
@@ -70,6 +109,14 @@ class Settings(Section, frozen=True):
     @property
     def inbox_folder(self) -> Path:
         return Path(self.inbox.folder)
+
+    @property
+    def backup_folder(self) -> Path:
+        return Path(self.backup.folder or self.data_folder.with_name("backups"))
+
+    @property
+    def tls_folder(self) -> Path:
+        return self.data_folder / "tls"
 
 
 def load_settings(
@@ -84,15 +131,18 @@ def load_settings(
         settings = msgspec.toml.decode(file.read_text(encoding="utf-8-sig"), type=Settings) if file else Settings()
     except (msgspec.DecodeError, OSError, UnicodeError) as error:
         raise SettingsError(f"{file}: {str(error).replace('`$.', '`')}") from error
-    base = file.parent if file else Path()
-    data = (data or base / Path(settings.store.folder).expanduser()).resolve()
-    inbox = (inbox or base / Path(settings.inbox.folder).expanduser()).resolve()
-    if not calibration and settings.evidence.calibration:
-        calibration = base / Path(settings.evidence.calibration).expanduser()
-    changed: dict[str, Any] = {
-        "evidence": EvidenceSettings(str(calibration.resolve()) if calibration else "", settings.evidence.scale),
-        "store": StoreSettings(str(data)),
-        "inbox": msgspec.structs.replace(settings.inbox, folder=str(inbox)),
-        "web": settings.web if port is None else WebSettings(port),
-    }
-    return msgspec.structs.replace(settings, **changed)
+
+    def absolute(written: str, given: Path | None = None) -> str:
+        path = given or (file.parent if file else Path()) / Path(written).expanduser()
+        return str(path.resolve()) if given or written else ""
+
+    web, evidence = settings.web, settings.evidence
+    web = replace(web, port=web.port if port is None else port)
+    return replace(
+        settings,
+        store=StoreSettings(absolute(settings.store.folder, data)),
+        inbox=replace(settings.inbox, folder=absolute(settings.inbox.folder, inbox)),
+        evidence=replace(evidence, calibration=absolute(evidence.calibration, calibration)),
+        web=replace(web, certificate=absolute(web.certificate), key=absolute(web.key)),
+        backup=replace(settings.backup, folder=absolute(settings.backup.folder)),
+    )

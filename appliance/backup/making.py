@@ -1,0 +1,158 @@
+"""Makes a backup while the store is in use. Every file is read back each time, so a copy that has decayed is mended."""
+
+import errno
+import hashlib
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from appliance import __version__
+from appliance.backup.folder import (
+    FAILED,
+    FILES,
+    FORMAT,
+    MADE,
+    MANIFEST,
+    WHO,
+    Backup,
+    BackupError,
+    Manifest,
+    copy_whole,
+    dated_folders,
+    sha256_of,
+    shared_file,
+    sync,
+)
+from appliance.casework import audit
+from appliance.casework.clock import now
+from appliance.casework.files import KEPT, ORIGINALS, PAGES, original_path, room_bytes
+from appliance.casework.locks import files_lock, locked
+from appliance.casework.store import DATABASE, STORAGE_ERRORS, Store, as_text
+from appliance.casework.verifying import Fault, record_faults
+
+Progress: TypeAlias = Callable[[Sequence[str]], Iterable[str]]
+
+UNFINISHED = "unfinished"
+MARKER = "inkstand-backups.lock"
+
+
+def back_up(
+    store: Store, root: Path, keep: int, extras: Sequence[Path] = (), progress: Progress = iter
+) -> tuple[Backup, list[Fault]]:
+    """The backup, and what was found wrong with the store. `extras` are copied beside the manifest."""
+    with files_lock(store.folder):
+        try:
+            _prepare(root)
+            with locked(root / MARKER, f"Another backup is being made in {root}."):
+                backup, faults = _write(store, root, extras, progress)
+                if not faults:  # or the last sound ones would be lost in time
+                    _prune(backup, keep)
+        except (OSError, sqlite3.DatabaseError, BackupError) as error:
+            cause = as_text(f"No backup was made in {root}: {str(error).rstrip('.')}.")
+            with suppress(OSError, sqlite3.DatabaseError):
+                audit.record(store, WHO, FAILED, cause=cause)
+            raise BackupError(cause) from error
+    with suppress(*STORAGE_ERRORS):  # a store whose disk is full or failing needs its backup most
+        same_disk = root.stat().st_dev == store.folder.stat().st_dev
+        said = {"folder": as_text(str(backup.folder)), "head": backup.manifest.head, "faults": len(faults)}
+        audit.record(store, WHO, MADE, None, (), None, same_disk=same_disk, **said)
+    return backup, faults
+
+
+def _prepare(root: Path) -> None:
+    """Old backups are deleted from this folder, so it must hold nothing else."""
+    if not root.parent.is_dir():
+        raise BackupError(f"{root.parent} is not there. Check that its disk is mounted")
+    root.mkdir(mode=0o700, exist_ok=True)
+    if not (root / MARKER).exists():
+        if not dated_folders(root) and any(path.name != "lost+found" for path in root.iterdir()):
+            raise BackupError("it holds other files. Name a new or empty folder")
+        with suppress(PermissionError):  # some disks have no permissions
+            root.chmod(0o700)
+
+
+def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress) -> tuple[Backup, list[Fault]]:
+    shutil.rmtree(draft := root / UNFINISHED, ignore_errors=True)
+    draft.mkdir(mode=0o700)
+    try:
+        _require_room(root, (store.folder / DATABASE).stat().st_size)
+        made_at = now()
+        store.rows("VACUUM INTO ?", os.fsencode(draft / DATABASE))
+        with Store(draft) as copy:
+            faults, (entries, head) = list(record_faults(copy)), audit.head(copy)
+            kept = {sha256 for (sha256,) in copy.rows(KEPT)}
+            documents = copy.value("SELECT count(*) FROM documents WHERE disposed_at IS NULL")
+            follows = [each.folder.name for each in _readable(root) if _leads_to(copy, each.manifest)]
+        files = dict(_keep_files(store, root, progress(_paths(store, kept)), faults))
+        for extra in extras:
+            (draft / "settings").mkdir(exist_ok=True)
+            shutil.copyfile(extra, draft / "settings" / extra.name)
+        database = sha256_of(draft / DATABASE) or ""
+        manifest = Manifest(FORMAT, __version__, made_at, entries, head, documents, follows, database, files)
+        (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
+        sync(root)
+        dated = draft.rename(root / f"{made_at[:19].replace('-', '').replace(':', '')}Z-{entries}")
+        sync(root)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return Backup(dated, manifest), faults
+
+
+def _readable(root: Path) -> Iterator[Backup]:
+    for folder in dated_folders(root):
+        with suppress(BackupError):
+            yield Backup.at(folder)
+
+
+def _leads_to(store: Store, earlier: Manifest) -> bool:
+    return earlier.head == (store.value("SELECT hash FROM audit WHERE id = ?", earlier.entries) or audit.START)
+
+
+def _paths(store: Store, kept: set[str]) -> list[str]:
+    pictures = (path for path in (store.folder / PAGES).glob("*/*") if path.name[:64] in kept)
+    originals = (original_path(store, sha256) for sha256 in kept)
+    return sorted(str(path.relative_to(store.folder)) for path in (*originals, *pictures))
+
+
+def _keep_files(store: Store, root: Path, paths: Iterable[str], faults: list[Fault]) -> Iterator[tuple[str, str]]:
+    """A damaged original is never copied, so an earlier sound copy of it stays, and serves this backup too."""
+    for path in paths:
+        source = store.folder / path
+        if path.startswith(ORIGINALS) and sha256_of(source) != source.name:
+            is_saved = sha256_of(shared_file(root, source.name)) == source.name
+            saved = "`inkstand restore --repair` puts it back" if is_saved else "No backup here has it"
+            faults.append({"sha256": source.name, "fault": f"The stored original is damaged or missing. {saved}."})
+            yield path, source.name
+            continue
+        with source.open("rb") as file:  # a worker may replace a picture meanwhile
+            sha256 = source.name if path.startswith(ORIGINALS) else hashlib.file_digest(file, "sha256").hexdigest()
+            if sha256_of(target := shared_file(root, sha256)) != sha256:
+                _require_room(root, file.seek(0, os.SEEK_END))
+                file.seek(0)
+                copy_whole(file, target)
+        yield path, sha256
+
+
+def _require_room(root: Path, size_bytes: int) -> None:
+    """Twice the store's reserve stays free, so that a backup on the same disk never stops intake."""
+    if size_bytes > room_bytes(root, reserves=2):
+        raise OSError(errno.ENOSPC, "Its disk is too full. Free some space, or name another")
+
+
+def _prune(latest: Backup, keep: int) -> None:
+    """Only its own forerunners go: a new, empty store must not push out the backups of a lost one."""
+    root = latest.folder.parent
+    forerunners = sorted(latest.manifest.follows, key=lambda name: int(name.partition("-")[2]), reverse=True)
+    for name in forerunners[keep - 1 :]:
+        shutil.rmtree((root / name).rename(root / UNFINISHED))
+    with suppress(BackupError):  # an unreadable manifest may name any file
+        needed = {sha256 for folder in dated_folders(root) for sha256 in Backup.at(folder).manifest.files.values()}
+        for path in (root / FILES).glob("*/*"):
+            if path.name not in needed:
+                path.unlink()

@@ -1,0 +1,32 @@
+"""The start of each of the supervisor's children. Its standard input is its line to the supervisor."""
+
+import os
+import pickle
+import pkgutil
+import signal
+import sys
+import threading
+
+from appliance.daemon.journal import start_logging
+from appliance.orders import Orders
+
+STOP = b"."
+
+
+def _heed_supervisor(orders: Orders) -> None:
+    """The request to stop is no signal, because a SANE backend can reset the handlers."""
+    while os.read(sys.stdin.fileno(), 1):
+        orders.stopping.set()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def main() -> None:
+    entry, log_level, *given = pickle.load(sys.stdin.buffer)
+    start_logging(log_level)
+    orders = Orders(*given)
+    threading.Thread(target=_heed_supervisor, args=[orders], daemon=True).start()
+    pkgutil.resolve_name(entry)(orders)
+
+
+if __name__ == "__main__":
+    main()

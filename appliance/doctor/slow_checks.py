@@ -1,0 +1,58 @@
+"""The checks that the daemon makes at its start and once a day."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import models
+from appliance.analysis.results import AnalysisError
+from appliance.analysis.wording import time_text
+from appliance.casework.clock import now
+from appliance.cores import load_models
+from appliance.doctor import MODELS, SELF_TEST, Finding, self_test
+from appliance.settings import Settings
+from drivers.certificates import RENEW_WITHIN, SELF_SIGNED, read_certificate
+from drivers.errors import RefusalError
+
+
+def slow_checks(settings: Settings) -> list[Finding]:
+    if damage := models.damage():
+        findings = [Finding(MODELS, "fault", damage), Finding(SELF_TEST, "fault", "It needs sound models.")]
+    else:
+        sound = Finding(MODELS, "ok", f"Every file of version {models.model_version()} has its SHA-256.")
+        findings = [sound, _self_test(), *([_calibration(settings)] if settings.evidence.calibration else [])]
+    return findings + ([_certificate(settings)] if settings.web.https_address else [])
+
+
+def _self_test() -> Finding:
+    try:
+        load_models()
+        missed = self_test.misses(found := self_test.answers())
+    except (RefusalError, AnalysisError, OSError, ValueError) as error:
+        missed = [str(error)]
+    if missed:
+        return Finding(SELF_TEST, "fault", f"The self-test failed: {'; '.join(missed[:3])}. Install Inkstand again.")
+    return Finding(SELF_TEST, "ok", f"All {len(found)} known answers were right at {time_text(now())}.")
+
+
+def _calibration(settings: Settings) -> Finding:
+    try:
+        settings.evidence.reporting()
+    except RefusalError as error:
+        return Finding("calibration", "fault", str(error))
+    return Finding("calibration", "ok", f"{settings.evidence.calibration} fits these models.")
+
+
+def _certificate(settings: Settings) -> Finding:
+    path = Path(settings.web.certificate or settings.tls_folder / SELF_SIGNED)
+    is_own = path.parent == settings.tls_folder
+    if is_own and not path.exists():
+        return Finding("certificate", "warning", "The first start makes one.")
+    try:
+        found = read_certificate(path)
+    except RefusalError as error:
+        return Finding("certificate", "fault", str(error))
+    said = f"Valid from {found.starts:%Y-%m-%d} to {found.ends:%Y-%m-%d}, with the SHA-256 fingerprint {found.sha256}."
+    if found.holds_for(RENEW_WITHIN):
+        return Finding("certificate", "ok", said)
+    remedy = "Restart Inkstand to renew it." if is_own else "Replace it, and restart Inkstand."
+    return Finding("certificate", "warning" if found.holds_for(timedelta()) else "fault", f"{said} {remedy}")

@@ -1,0 +1,28 @@
+"""Writes the models' checksums, and the self-test's synthetic samples with the answers that the models give for them.
+
+python -m training.known_answers
+"""
+
+import json
+
+from appliance.demo.hands import HANDS, write
+from appliance.demo.samples import LABEL, TEXTS, as_image, as_inkml, as_png
+from appliance.doctor.self_test import KNOWN_ANSWERS, SAMPLES, answers
+from models import CHECKSUMS, SELF_TEST, checksums
+
+DPI, CHARACTERS = 200, 130
+
+
+def main() -> None:
+    CHECKSUMS.write_text("".join(f"{line}\n" for line in checksums()))
+    SELF_TEST.mkdir(exist_ok=True)
+    png, jpeg, inkml = (SELF_TEST / name for name in SAMPLES)
+    first, second = (text[:CHARACTERS] for text in TEXTS)
+    png.write_bytes(as_png(write(first, HANDS["upright-print"], 0), DPI))
+    as_image(write(second, HANDS["upright-print"], 1), DPI).save(jpeg, dpi=(DPI, DPI), comment=LABEL)
+    inkml.write_bytes(as_inkml([path[::2] for path in write(second, HANDS["slanted-cursive"], 2)]))
+    KNOWN_ANSWERS.write_text(json.dumps(answers(), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
