@@ -1,6 +1,6 @@
 """Separates ink from paper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from appliance.analysis.blemishes import blemishes
-from appliance.analysis.geometry import Flags, Indices, Numbers, box_array, weighted_quantile
+from appliance.analysis.geometry import Flags, Indices, Numbers, box_array, runs_of, weighted_quantile
 from appliance.analysis.paper import FAINTEST_INK, Paper
 from appliance.analysis.results import AnalysisError, PictureError
 from drivers.page import Pixels
@@ -87,11 +87,9 @@ def ink_in(mask: Pixels) -> Ink | None:
         raise AnalysisError(f"The writing is over {LONGEST_SIDE_PX:,} pixels across. Scan it at a lower resolution.")
     if inked.size > SMALLEST_PICTURE_PX and cv2.countNonZero(inked) > MOST_INKED_SHARE * inked.size:
         raise PictureError(f"The page is too dark for writing, {A_PICTURE}")
-    count, labels = cv2.connectedComponents(inked)
-    xs, ys = np.asarray(cv2.findNonZero(inked), np.intp).reshape(-1, 2).T
-    component, xs, ys = np.asarray(labels, np.int32)[ys, xs].astype(np.intp) - 1, xs + left, ys + top
+    xs, ys, component = (np.concatenate(parts) for parts in zip(*_labelled(inked, left, top), strict=True))
     # From the ink's pixels alone, which is several times faster than OpenCV's pass over the page.
-    boxes, areas = box_array(xs, ys, component, count - 1), np.bincount(component)
+    boxes, areas = box_array(xs, ys, component, component.max() + 1), np.bincount(component)
     # Which way the writing lies is not yet known.
     longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
     written = ~blemishes(boxes, xs, ys, component, mask.shape)
@@ -107,6 +105,17 @@ def ink_in(mask: Pixels) -> Ink | None:
     if not (kept := written[component]).any():
         return None
     return Ink(xs[kept], ys[kept], (np.cumsum(written) - 1)[component[kept]], boxes[written, 2:])
+
+
+def _labelled(inked: Pixels, left: int, top: int) -> Iterator[tuple[Indices, Indices, Indices]]:
+    """The ink's pixels and their components, in bands between bare rows: a whole page's labels are four times its size."""
+    before = 0
+    for first, end in runs_of(inked.max(axis=1) > 0):
+        band = inked[(first := first & ~1) : end]  # OpenCV numbers the components by pairs of rows
+        count, labels = cv2.connectedComponents(band)
+        ys, xs = np.divmod(places := np.flatnonzero(band.astype(bool)), band.shape[1])
+        yield xs + left, ys + first + top, np.asarray(labels).ravel()[places].astype(np.intp) + before - 1
+        before += count - 1
 
 
 def _size_px(heights: Numbers, areas: Numbers) -> float:

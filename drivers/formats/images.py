@@ -23,6 +23,7 @@ TURNED_A_QUARTER = (5, 6, 7, 8)
 REDUCED_COPY = 1
 WHITE_IS_ZERO = 0
 ZERO_TAIL_BYTES = 1024
+BAND_PIXELS = 1 << 18
 
 
 def read_image(file: BinaryIO) -> Iterator[Page]:
@@ -31,6 +32,7 @@ def read_image(file: BinaryIO) -> Iterator[Page]:
         require_within(image.width * image.height, MAX_PAGE_PIXELS, "pixels on a page")
         if image.format in ("JPEG", "MPO"):
             _require_jpeg_end(file)
+            image.draft("L", None)  # a JPEG stores its grey apart, so the colour need not be decoded
         frames = _page_frames(image)
     for frame in frames:
         with _decoding():
@@ -38,6 +40,8 @@ def read_image(file: BinaryIO) -> Iterator[Page]:
             page = _page(image)
             if image.format == "TIFF":
                 _require_tiff_end(file, image, page.grey)
+        if frame == frames[-1]:
+            del image  # its colour pixels are four times the page
         yield page
 
 
@@ -129,16 +133,23 @@ def _dpi(image: Image.Image) -> tuple[float, float] | None:
 
 
 def _grey(image: Image.Image) -> Pixels:
-    if image.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-        grey: Pixels = (np.asarray(image) >> 8).astype(np.uint8)
-        return ~grey if image.getexif().get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO else grey
+    """In bands, since each conversion is another copy."""
     if image.mode in ("I", "F", "LAB"):
         raise UnreadableFileError("The image has 32-bit or Lab pixels. Save it as 8 or 16-bit grey or RGB.")
     if image.mode == "P" and image.format == "TIFF":
         colour_map = np.array(image.getexif()[Tag.ColorMap])
         if colour_map.max() < 256:  # some scanners write 8-bit entries where TIFF asks for 16
             image.putpalette(colour_map.astype(np.uint8).reshape(3, -1).T.tobytes())
-    if image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return np.asarray(image if image.mode == "L" else image.convert("L"))
+    grey, rows = np.empty((image.height, image.width), np.uint8), BAND_PIXELS // image.width + 1
+    for top in range(0, image.height, rows):
+        grey[top : top + rows] = _grey_band(image.crop((0, top, image.width, min(top + rows, image.height))))
+    is_negative = image.mode.startswith("I;16") and image.getexif().get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO
+    return ~grey if is_negative else grey
+
+
+def _grey_band(band: Image.Image) -> Pixels:
+    if band.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
+        return (np.asarray(band) >> 8).astype(np.uint8)
+    if band.has_transparency_data:
+        band = Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
+    return np.asarray(band if band.mode == "L" else band.convert("L"))
