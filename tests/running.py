@@ -3,20 +3,26 @@
 import hashlib
 import re
 import subprocess
-import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from pathlib import Path
+from urllib.parse import urlencode, urljoin
+from urllib.request import HTTPCookieProcessor, HTTPSHandler, ProxyHandler, Request, build_opener
 
 from appliance.casework import accounts, cases, credentials, documents, status
 from appliance.casework.store import Store
 from tests.support import INKSTAND, eventually
 
 
-def fetch(address, cookies=None):
-    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(cookies)
-    with urllib.request.build_opener(*handlers).open(address, timeout=60) as response:
+def fetch(address, cookies=None, trust=None, headers=None, **form):
+    """With a form, it posts as a browser would, with the token of the sign-in page."""
+    handlers = ProxyHandler({}), HTTPCookieProcessor(cookies), HTTPSHandler(context=trust)
+    if form:
+        sign_in = fetch(urljoin(address, "/sign-in"), cookies, trust)
+        form["csrf_token"] = re.search(r'name="csrf_token" value="([^"]+)', sign_in)[1]
+    request = Request(address, urlencode(form).encode() or None, {"Referer": address, **(headers or {})})
+    with build_opener(*handlers).open(request, timeout=60) as response:
         return response.read().decode()
 
 
@@ -36,14 +42,14 @@ class Daemon:
     folder: Path
     cookies: CookieJar = field(default_factory=CookieJar)
 
-    def page(self, path=""):
+    def page(self, path="", **form):
         """As an examiner sees it."""
         if not self.cookies:
             with Store(self.folder / "data") as store:
                 visitor = accounts.add(store, "visitor", "", "examiner", "a test")
                 cases.open_case(store, "Case", "a test")
                 fetch(f"{self.address}welcome/{credentials.grant(store, 'visit', visitor)}", self.cookies)
-        return fetch(self.address + path, self.cookies)
+        return fetch(self.address + path, self.cookies, **form)
 
     def drop(self, name, data):
         (self.folder / "inbox" / name).write_bytes(data)

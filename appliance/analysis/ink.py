@@ -108,7 +108,7 @@ def ink_in(mask: Pixels) -> Ink | None:
 
 
 def _labelled(inked: Pixels, left: int, top: int) -> Iterator[tuple[Indices, Indices, Indices]]:
-    """The ink's pixels and their components, in bands between bare rows: a whole page's labels are four times its size."""
+    """The ink's pixels and their components, in bands between bare rows, since labels take four bytes a pixel."""
     before = 0
     for first, end in runs_of(inked.max(axis=1) > 0):
         band = inked[(first := first & ~1) : end]  # OpenCV numbers the components by pairs of rows

@@ -83,7 +83,7 @@ def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress)
     try:
         _require_room(root, (store.folder / DATABASE).stat().st_size)
         made_at = now()
-        store.rows("VACUUM INTO ?", os.fsencode(draft / DATABASE))
+        store.rows("VACUUM INTO CAST(? AS TEXT)", os.fsencode(draft / DATABASE))
         with Store(draft) as copy:
             faults, (entries, head) = list(record_faults(copy)), audit.head(copy)
             kept = {sha256 for (sha256,) in copy.rows(KEPT)}

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 WHO = "the command line"
-FOLDER = click.Path(file_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 config = click.option(

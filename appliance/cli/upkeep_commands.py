@@ -99,7 +99,9 @@ def restore(
 
 
 @click.command()
-@click.argument("copy", required=False, type=click.Path(exists=True, path_type=Path), metavar="[ZIP|BACKUP]")
+@click.argument(
+    "copy", required=False, type=click.Path(exists=True, readable=False, path_type=Path), metavar="[ZIP|BACKUP]"
+)
 @click.option("--head", "heads", multiple=True, metavar="HASH", help="A head hash noted earlier. Repeatable.")
 @options.config
 @options.data

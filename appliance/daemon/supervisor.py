@@ -90,6 +90,7 @@ class Supervisor:
         for child in self._children:
             if child.finishing_s:
                 child.tell(STOP)
+                log.info("%s: stopping, once the work in hand is done", child.name)
                 with suppress(*STORAGE_ERRORS):
                     child.await_end(child.finishing_s(self.store))
         for child in self._children:

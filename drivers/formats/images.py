@@ -149,7 +149,7 @@ def _grey(image: Image.Image) -> Pixels:
 
 def _grey_band(band: Image.Image) -> Pixels:
     if band.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-        return (np.asarray(band) >> 8).astype(np.uint8)
+        return np.asarray(np.asarray(band) >> 8, np.uint8)
     if band.has_transparency_data:
         band = Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
     return np.asarray(band if band.mode == "L" else band.convert("L"))

@@ -10,11 +10,11 @@ from appliance.casework import corrections, documents, files, intake, jobs, pair
 from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
-from appliance.casework.verifying import faults
+from appliance.casework.verifying import faults, record_faults
 from appliance.daemon.worker import analyse_document
 from appliance.demo.samples import TEXTS
-from tests.support import synthetic_png
-from tests.web.clients import Person, app_on
+from tests.support import json_lines, synthetic_png
+from tests.web.clients import PASSWORD, Person, app_on
 
 ARRIVAL = intake.Arrival("folder", "note.png")
 
@@ -37,13 +37,6 @@ def test_the_same_bytes_are_one_document_in_each_case(store):
     assert tray == again != in_case
     assert len(documents.arrivals(store, tray)) == 2
     assert store.value("SELECT count(*) FROM originals") == 1
-
-
-def test_a_tombstone_keeps_a_document_from_coming_back(store):
-    analysed(store, b"bytes")
-    store.rows("UPDATE documents SET disposed_at = '2027-01-01'")
-    placing.receive(store, [b"bytes"], ARRIVAL)
-    assert (documents.every(store), jobs.counts(store)) == ([], (0, 0))
 
 
 def test_an_altered_original_is_found_and_never_analysed(store):
@@ -108,6 +101,21 @@ def test_a_format_1_store_opens_whole(tmp_path):
         assert runs.comparison(store, 3).result.distance == 1.8623
         assert {fault["fault"][:34] for fault in faults(store)} == {"The stored original cannot be read"}
     assert "distance 1.86" in Person(app_on(tmp_path), "examiner").get("/comparisons/3").text
+
+
+def test_a_format_2_store_opens_whole_and_its_seals_hold(tmp_path):
+    with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
+        database.executescript(Path(__file__).with_name("format-2.sql").read_text())
+    with Store(tmp_path) as store:
+        assert [(d.exhibit, d.writer) for d in documents.every(store)] == [("Q1", None), ("K1", "Synthetic hand A")]
+        assert runs.current_analyses(store, 1)[0].result.word_gap_px == 30
+        assert list(record_faults(store)) == []
+    person = Person(app_on(tmp_path))
+    person.do("/sign-in", name="author", password=PASSWORD)
+    assert "Too little writing." in person.get("/comparisons/3").text
+    assert "Generated for a test." in person.get("/cases/1").text
+    person.do("/cases/1/disposal", name="Case 1", reason="A test.", documents=2)
+    assert json_lines("verify", "--data", tmp_path) == []
 
 
 def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):

@@ -1,11 +1,10 @@
-import subprocess
 import tomllib
 
 import msgspec
 import pytest
 
 from appliance.settings import Settings, SettingsError, load_settings
-from tests.support import INKSTAND, ROOT, need_program
+from tests.support import ROOT
 
 
 def test_the_shipped_file_shows_every_default():
@@ -18,6 +17,8 @@ def test_the_shipped_file_shows_every_default():
     [
         ("[inbox]\nsetle_s = 1", "`setle_s` - at `inbox`"),
         ("[web]\nhost = '0.0.0.0'", "`host`"),
+        ("[web]\nkey = 'a.pem'", "needs its `certificate`"),
+        ("[web]\nnames = ['a,DNS:b']", "`web.names"),
         ("[scaner]", "`scaner`"),
         ("[web]\nport = 70000", "`web.port`"),
         ("[analysis]\nworkers = 'two'", "`analysis.workers`"),
@@ -37,11 +38,3 @@ def test_folders_start_from_the_file_and_the_command_line_wins(tmp_path):
     (tmp_path / "s.toml").write_bytes(b'\xef\xbb\xbfstore.folder = "d"\r\ninbox.folder = "i"\r\nweb.port = 1\r\n')
     settings = load_settings(tmp_path / "s.toml", inbox=tmp_path / "other", port=0)
     assert (settings.data_folder, settings.inbox_folder, settings.web.port) == (tmp_path / "d", tmp_path / "other", 0)
-
-
-def test_systemd_accepts_the_unit(tmp_path):
-    unit = (ROOT / "systemd/inkstand.service").read_text().replace("/opt/inkstand/bin/inkstand", INKSTAND)
-    (tmp_path / "inkstand.service").write_text(unit)
-    command = [need_program("systemd-analyze"), "verify", "--recursive-errors=no", tmp_path / "inkstand.service"]
-    checked = subprocess.run(command, capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stderr

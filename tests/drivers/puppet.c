@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum { COUNT, SOURCE, MODE, COMPRESSION, RESOLUTION, BUTTON, PAPER, OPTIONS };
-enum { WIDTH = 64, HEIGHT = 48, BYTES = 3 * WIDTH * HEIGHT, TEXT = 16, CRASH = -1, HANG = -2 };
+enum { WIDTH = 64, HEIGHT = 48, BYTES = 3 * WIDTH * HEIGHT, TEXT = 16, CRASH = -1, HANG = -2, PAUSE = -3 };
 
 #define CHOICE(key, list) \
     {key, key, key, SANE_TYPE_STRING, 0, TEXT, SANE_CAP_SOFT_SELECT | SANE_CAP_SOFT_DETECT, \
@@ -106,9 +106,12 @@ SANE_Status sane_puppet_start(SANE_Handle handle) {
     return SANE_STATUS_GOOD;
 }
 
-/* Half-way through image number `fault_at`, it gives the status in `fault`, or crashes or hangs. */
+/* Half-way through image number `fault_at`, it gives the status in `fault`, or crashes or hangs, or pauses
+   until `fault_at` changes. Like some real backends, it resets the signal handlers. */
 SANE_Status sane_puppet_read(SANE_Handle handle, SANE_Byte *data, SANE_Int most, SANE_Int *length) {
     *length = 0;
+    signal(SIGTERM, SIG_DFL);
+    while (sent >= BYTES / 2 && image == get("fault_at") && get("fault") == PAUSE) usleep(10000);
     if (sent >= BYTES / 2 && image == get("fault_at")) {
         if (get("fault") == CRASH) raise(SIGSEGV);
         while (get("fault") == HANG) sleep(1);
@@ -120,6 +123,6 @@ SANE_Status sane_puppet_read(SANE_Handle handle, SANE_Byte *data, SANE_Int most,
     return SANE_STATUS_GOOD;
 }
 
-void sane_puppet_cancel(SANE_Handle handle) {}
+void sane_puppet_cancel(SANE_Handle handle) { set("cancelled_at", get("images")); }
 void sane_puppet_close(SANE_Handle handle) {}
 void sane_puppet_exit(void) {}

@@ -10,8 +10,8 @@ from appliance.casework.store import Store
 from tests.running import serving, write_settings
 from tests.support import eventually, json_lines, need_program, need_sane
 
-# SANE's statuses, and the puppet's own two.
-EOF, JAMMED, COVER_OPEN, IO_ERROR, CRASH, HANG = 5, 6, 8, 9, -1, -2
+# SANE's statuses, and the puppet's own three.
+EOF, JAMMED, COVER_OPEN, IO_ERROR, CRASH, HANG, PAUSE = 5, 6, 8, 9, -1, -2, -3
 
 
 class Puppet:
@@ -23,12 +23,12 @@ class Puppet:
             (draft := self.folder / "draft").write_text(str(number))
             draft.replace(self.folder / name)
 
-    def await_polls(self, count=2):
-        def polls():
-            return int((self.folder / "polls").read_text() or 0)
+    def get(self, name):
+        return int((self.folder / name).read_text() or 0)
 
-        wanted = eventually(polls) + count
-        eventually(lambda: polls() >= wanted)
+    def await_polls(self, count=2):
+        wanted = eventually(lambda: self.get("polls")) + count
+        eventually(lambda: self.get("polls") >= wanted)
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def puppet(tmp_path, sane_backends, monkeypatch):
     monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
     monkeypatch.setenv("PUPPET", str(folder))
     sane_backends("puppet")
-    (made := Puppet(folder)).set(address=5, polls=1)
+    (made := Puppet(folder)).set(address=5, polls=1, images=0)
     return made
 
 
@@ -121,3 +121,18 @@ def test_paper_starts_one_scan_and_what_a_jam_leaves_starts_no_other(tmp_path, p
         eventually(lambda: "Clear the jam" in daemon.page())
         puppet.await_polls(25)
         assert (scans.latest(store).id, len(daemon.documents())) == (1, 1)
+
+
+def test_a_stop_in_mid_scan_keeps_both_sides_of_the_sheet_and_feeds_no_other(tmp_path, puppet):
+    with serving(tmp_path) as daemon, Store(tmp_path / "data") as store:
+        puppet.set(sheets=5, fault_at=3, fault=PAUSE)
+        scans.request(store, "a test", "duplex")
+        eventually(lambda: puppet.get("images") == 3)
+        daemon.process.terminate()
+        eventually(lambda: "stopping" in (tmp_path / "daemon.log").read_text())
+        puppet.set(fault_at=0)
+        assert daemon.process.wait(60) == 0
+        assert (len(daemon.documents()), puppet.get("sheets"), puppet.get("cancelled_at")) == (4, 3, 4)
+        assert scans.latest(store).error == f"{scans.INTERRUPTED} The first 4 pages are stored."
+    with serving(tmp_path) as daemon:
+        assert {document.state for document in daemon.finished(4)} == {"done"}

@@ -1,0 +1,128 @@
+"""The installer in a clean Debian root: a bundle is made in one copy, and installed in another that has no network.
+
+The tests share one box, and each leaves it running.
+"""
+
+import io
+import json
+import re
+import shutil
+
+import pytest
+from PIL import Image
+
+from appliance.demo.samples import TEXTS
+from tests.drivers import exports
+from tests.machines.box import booted, bootstrap, in_connected_copy
+from tests.support import eventually, need_program, synthetic_png
+from tests.web.clients import PASSWORD
+
+SETTINGS = "/etc/inkstand/inkstand.toml"
+
+
+@pytest.fixture(scope="module")
+def box(tmp_path_factory):
+    bootstrap(root := (folder := tmp_path_factory.mktemp("debian")) / "box")
+    in_connected_copy(root, folder / "maker", "./install.sh", "--make-bundle", "/root/bundle")
+    (folder / "maker/root/bundle").rename(root / "root/bundle")
+    with booted(root) as running:
+        running.said = running.shell("bundle/install.sh --address 127.0.0.1")
+        link = re.search(r"https://127.0.0.1:8443(/welcome/\w+)", running.said)[1]
+        running.browse(link, name="first", password=PASSWORD, again=PASSWORD)
+        yield running
+    shutil.rmtree(folder)
+
+
+def listed(box):
+    return [json.loads(line) for line in box.shell("inkstand list --json").splitlines()]
+
+
+def is_analysed(box, name):
+    return any(each["name"] == name and each["state"] == "done" for each in listed(box))
+
+
+def share(box, commands, *options, password=None, **more):
+    password = password or re.search(r"shown only now: (\S+)", box.said)[1]
+    client = need_program("smbclient"), "//127.0.0.1/inbox", "--configfile=/dev/null", "-U", f"tablets%{password}"
+    return box.client(*client, *options, "-c", commands, **more)
+
+
+def test_a_tablets_files_are_analysed_and_reported_inside_the_sandbox(box, tmp_path):
+    (tmp_path / "q.png").write_bytes(synthetic_png())
+    known = Image.open(io.BytesIO(synthetic_png(text=TEXTS[1], seed=1)))
+    (tmp_path / "k.pdf").write_bytes(exports.saved(known, "PDF", resolution=300))
+    share(box, 'mkdir "Case 7"; put q.png "Case 7/q.png"; put k.pdf "Case 7/k.pdf"', cwd=tmp_path)
+    eventually(lambda: is_analysed(box, "Case 7/q.png") and is_analysed(box, "Case 7/k.pdf"))
+    for number, role in enumerate(("questioned", "known"), 1):
+        box.browse("/cases/1/exhibits", label=role, role=role, writer="Synthetic hand")
+        box.browse("/assign", document=number, exhibit=number)
+    box.browse("/cases/1/comparisons", go=1)
+    box.browse("/comparisons/3/notes", kind="opinion", text="A sample opinion.")
+    assert "is issued" in box.browse("/cases/1/report", run=3, signed="on")
+    assert "document 1 is analysed" in box.shell("journalctl --unit inkstand --priority info..info")
+
+
+def test_the_share_needs_its_password_and_cannot_reach_the_store(box):
+    assert "LOGON_FAILURE" in share(box, "ls", password="wrong", status=1)
+    assert "NT_STATUS" in box.client(need_program("smbclient"), "//127.0.0.1/inbox", "-N", "-c", "ls", status=1)
+    assert "NT_STATUS" in share(box, "ls", "--max-protocol=SMB2_10", status=1), "SMB 2 has no encryption"
+    assert box.unit("inkstand-share", "User") == "tablets"
+    assert "denied" in box.shell("runuser -u tablets ls /var/lib/inkstand/data", status=2)
+    listening = box.client(need_program("ss"), "--listening", "--tcp", "--udp", "--numeric", "--no-header")
+    assert {line.split()[4] for line in listening.splitlines()} == {f"127.0.0.1:{port}" for port in (445, 8443, 8470)}
+
+
+def test_systemd_restarts_a_daemon_that_hangs(box):
+    box.shell("mkdir -p /run/systemd/system/inkstand.service.d")
+    box.shell(
+        r"printf '[Service]\nWatchdogSec=3\nWatchdogSignal=KILL\n' > /run/systemd/system/inkstand.service.d/a.conf"
+    )
+    box.shell("systemctl daemon-reload; systemctl restart inkstand; sleep 5")
+    assert box.unit("inkstand", "NRestarts") == "0"
+    box.shell("systemctl kill --kill-whom main --signal STOP inkstand")
+    eventually(lambda: (box.unit("inkstand", "NRestarts"), box.unit("inkstand", "ActiveState")) == ("1", "active"))
+    assert "Status" in box.browse("/")
+    box.shell("rm -r /run/systemd/system/inkstand.service.d; systemctl daemon-reload; systemctl restart inkstand")
+
+
+def test_an_upgrade_keeps_everything_and_follows_the_settings(box):
+    before = listed(box), box.shell("cat /var/lib/inkstand/data/tls/certificate.pem")
+    environment = box.shell("readlink /opt/inkstand")
+    Image.open(io.BytesIO(synthetic_png(seed=2))).save(box.root / "srv/glass.pnm")
+    box.shell(rf"""sed -i -e '/^backends = /,/^]/c backends = ["pnm"]' -e 's|^# mode = .*|filename = "/srv/glass.pnm"|' \
+                   -e 's|^folder = ""|folder = "/srv/lab backups"|' {SETTINGS}; cp {SETTINGS} mine.toml""")
+    assert "password" not in box.shell(f"bundle/install.sh; cmp {SETTINGS} mine.toml")
+    assert (listed(box), box.shell("cat /var/lib/inkstand/data/tls/certificate.pem")) == before
+    assert box.shell("ls -d /opt/inkstand.d/*") == box.shell("readlink /opt/inkstand") != environment
+    assert "blocks available" in share(box, "ls")
+    assert json.loads(box.shell("inkstand scan --json"))["state"] == "done"
+    assert "Backed up to /srv/lab backups/" in box.shell(
+        "systemctl start inkstand-backup; journalctl -u inkstand-backup"
+    )
+
+
+def test_a_bad_upgrade_leaves_the_running_version_alone(box):
+    before = box.shell("ls /opt/inkstand.d"), box.unit("inkstand", "MainPID")
+    box.shell("cp -r bundle bad; rm bad/wheels/ai_edge*")
+    assert "is not used" in box.shell("bad/install.sh", status=1)
+    assert (box.shell("ls /opt/inkstand.d"), box.unit("inkstand", "MainPID")) == before
+
+
+def test_a_lost_store_comes_back_from_a_disk_with_other_owners(box):
+    assert box.unit("inkstand-backup.timer", "ActiveState") == "active"
+    before = listed(box)
+    box.shell("inkstand backup /mnt/copy; chown -R 4321 /mnt/copy; systemctl stop inkstand")
+    box.shell("cd /var/lib/inkstand/data; rm -r inkstand.sqlite3* originals pages")
+    assert "whole" in box.shell("inkstand restore /mnt/copy; systemctl start inkstand; inkstand verify")
+    assert listed(box) == before
+    assert box.shell("find /var/lib/inkstand/data ! -user inkstand") == ""
+
+
+def test_a_machine_that_was_set_up_by_hand_is_taken_over(box):
+    before = listed(box)
+    box.shell(rf"""systemctl stop inkstand; rm /opt/inkstand; mkdir -p /opt/inkstand/bin
+                   printf '[scanner]\nbackends = []\n[web]\nport = 8471\n' > {SETTINGS}""")
+    assert "http://127.0.0.1:8471/ and" in box.shell("bundle/install.sh --address 127.0.0.1 --no-share")
+    assert listed(box) == before
+    assert "Status" in box.browse("/")
+    assert box.unit("inkstand-share", "ActiveState") == "inactive"
