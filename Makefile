@@ -6,7 +6,7 @@ INSTALL := -m pip install --quiet --constraint requirements.lock
 SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
 RUNTIME := .venv/installed$(SCANNER:%=-with-%)
 
-.PHONY: demo install test test-tflite-runtime fuzz benchmark models lock
+.PHONY: demo install test test-tflite-runtime test-arm test-installer fuzz benchmark models lock
 
 demo: $(RUNTIME)
 	$(BIN)/inkstand demo
@@ -28,14 +28,19 @@ test-tflite-runtime:
 		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
 	.venv-tflite/bin/python -m pytest tests/analysis
 
+# The analysis under qemu. INKSTAND_ARM_PAGES=N takes more real pages of each set.
+test-arm: .venv/installed-dev
+	$(BIN)/pytest -s tests/machines/test_arm.py
+
+# As root. INKSTAND_DEBIAN=trixie tries that release.
+test-installer: .venv/installed-dev
+	$(BIN)/pytest tests/machines/test_installer.py
+
 fuzz: .venv/installed-dev
 	$(BIN)/python -m tests.fuzzing 300000
 
-benchmark: $(RUNTIME)
-	$(BIN)/python -m benchmarks.interfaces $(CORPUS)
-	$(BIN)/python -m benchmarks.views $(CORPUS)
-	$(BIN)/python -m benchmarks.search $(CORPUS)
-	$(BIN)/python -m benchmarks.crashes
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(CORPUS)
 
 models: $(RUNTIME)
 	$(BIN)/python $(INSTALL) --editable '.[training]'

@@ -1,3 +1,3 @@
 """Inkstand, a forensic handwriting appliance."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

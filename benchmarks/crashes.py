@@ -1,17 +1,11 @@
-"""Drops synthetic files while killing the daemon and its processes, then checks that none is lost, doubled or stuck.
+"""Drops synthetic files while killing the daemon and its processes, then counts those lost, doubled or stuck."""
 
-python -m benchmarks.crashes [--files 1000] [--kills 50]
-"""
-
-import argparse
 import hashlib
 import io
 import os
 import random
 import signal
 import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections import Counter
@@ -23,9 +17,11 @@ from appliance.casework.store import Store, create_store
 from appliance.casework.verifying import faults
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_image, as_inkml
-from benchmarks.interfaces import INKSTAND
+from benchmarks.inputs import Inputs
+from benchmarks.timing import INKSTAND, row
 
 SETTINGS = 'store.folder = "data"\ninbox.folder = "inbox"\ninbox.settle_s = 0.5\nscanner.backends = []\nweb.port = 0\n'
+FILES, KILLS = 1000, 50
 BETWEEN_KILLS_S = 0.8, 2.0
 # One file in ten is left half written for longer than it takes to settle.
 PAUSE_S = 1.5
@@ -81,7 +77,7 @@ def wrongs(store: Store, files: dict[str, bytes]) -> dict[str, int]:
     }
 
 
-def run(folder: Path, count: int, kills: int) -> dict[str, int]:
+def survive(folder: Path, count: int, kills: int) -> dict[str, int]:
     files, chance, killed = dict(map(synthetic_file, range(count))), random.Random(0), Counter[str]()
     (folder / "inkstand.toml").write_text(SETTINGS)
     create_store(folder / "data")
@@ -113,16 +109,6 @@ def run(folder: Path, count: int, kills: int) -> dict[str, int]:
         daemon.wait()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=1000)
-    parser.add_argument("--kills", type=int, default=50)
-    asked = parser.parse_args()
-    os.environ.pop("SANE_CONFIG_DIR", None)
-    with tempfile.TemporaryDirectory() as folder:
-        print(found := run(Path(folder), asked.files, asked.kills))
-    sys.exit(any(found.values()))
-
-
-if __name__ == "__main__":
-    main()
+def run(inputs: Inputs) -> None:
+    for name, count in survive(inputs.folder("box"), FILES, KILLS).items():
+        row(name, str(count))

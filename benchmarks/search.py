@@ -1,12 +1,6 @@
-"""Times the search in a large store. Its pages are synthetic: one real profile, with index rows drawn at random.
+"""The search in a large store. Its pages are synthetic: one real profile, with index rows drawn at random."""
 
-python -m benchmarks.search CORPUS
-"""
-
-import argparse
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -16,8 +10,9 @@ from appliance.casework import index, intake, jobs, placing, runs
 from appliance.casework.search import leads_for
 from appliance.casework.store import Store, create_store
 from appliance.pages import read_file
-from benchmarks.interfaces import command, report
-from benchmarks.views import signed_in
+from benchmarks.box import Visitor, serving
+from benchmarks.inputs import Inputs
+from benchmarks.timing import command, row, seconds
 from models import model_version
 
 SIZES = 10_000, 100_000
@@ -39,21 +34,14 @@ def fill(store: Store, page: Analysis, count: int) -> None:
     rows.tofile(index.index_path(store))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    page = analyse(next(read_file(file := min((parser.parse_args().corpus / "iam").iterdir()))))
+def run(inputs: Inputs) -> None:
+    page = analyse(next(read_file(file := inputs.of("iam")[0])))
     for count in SIZES:
-        with tempfile.TemporaryDirectory() as scratch:
-            create_store(folder := Path(scratch))
-            with Store(folder) as store:
-                fill(store, page, count)
-                assert leads_for(store, [page], 10)[0][0].id == count
-                report(f"ranking {count:,} pages", partial(leads_for, store, [page], 10), 11)
-                client = signed_in(store)
-            report(f"leads view, {count:,} pages", partial(client.get, f"/documents/{count}/leads"), 11)
-            report(f"`search`, {count:,} pages", partial(command, "search", file, "--data", folder))
-
-
-if __name__ == "__main__":
-    main()
+        create_store(folder := inputs.folder("box") / "data")
+        with Store(folder) as store:
+            fill(store, page, count)
+            assert leads_for(store, [page], 10)[0][0].id == count
+            row(f"ranking {count:,} pages", seconds(partial(leads_for, store, [page], 10), 11))
+        with serving(folder.parent) as box:
+            row("the leads view", seconds(partial(Visitor(box).ask, f"/documents/{count}/leads"), 11))
+            row("`search`", seconds(partial(command, "search", file, *box.config), 3))

@@ -1,58 +1,83 @@
-"""Times each view with 10,000 documents stored: one case of real test pages, among synthetic rows.
+"""The page, the API and the store's commands, on one case of real pages among synthetic rows.
 
-python -m benchmarks.views CORPUS
+The usual store has a case of 12 pages among 1,000 documents.
 """
 
-import argparse
-import csv
-import tempfile
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from flask.testing import FlaskClient
+from appliance.casework import cases, intake, jobs, pairings, placing
+from appliance.casework.store import Store
+from benchmarks.box import WHO, Box, Visitor, serving
+from benchmarks.inputs import Inputs
+from benchmarks.timing import SCALES, command, row, seconds, wait_until
 
-from appliance.analysis.calibration import Reporting
-from appliance.casework import accounts, cases, credentials, intake, notes, pairings, placing
-from appliance.casework.comparing import Comparer
-from appliance.casework.store import Store, create_store
-from appliance.daemon.worker import analyse_document
-from appliance.settings import load_settings
-from appliance.web.app import create_app
-from benchmarks.interfaces import report
-
-DOCUMENTS, CASES = 10_000, 500
-QUESTIONED, WRITERS, KNOWN_EACH = 10, 5, 4
-WHO = "benchmark"
+DOCUMENTS, QUESTIONED, WRITERS, KNOWN_EACH = 1000, 4, 2, 4
+VIEWS = """/ /documents /documents?text=synthetic-500 /documents?style=cursive&since=2020-01-01 /tray /cases /cases/1
+    /cases/1/log /cases/1/report /cases/1/measures.csv /cases/1/measures.json /box /box/exhibits/1 /documents/1
+    /documents/1/pages/1/full.png /documents/1/leads /documents/1/compare /comparisons/RUN /api/v1/cases/1
+    /api/v1/documents /api/v1/documents/1/pages/1 /api/v1/comparisons/RUN"""
 
 
-def signed_in(store: Store) -> FlaskClient:
-    cases.open_case(store, "Real", WHO)
-    secret = credentials.grant(store, "visit", accounts.add(store, WHO, "", "administrator", WHO))
-    app = create_app(load_settings(data=store.folder))
-    app.config["WTF_CSRF_METHODS"] = []
-    (client := app.test_client()).get(f"/welcome/{secret}")
-    return client
+def run(inputs: Inputs) -> None:
+    columns = []
+    for scale in SCALES:
+        with serving(inputs.folder("box")) as box:
+            columns.append(dict(_timings(inputs, box, scale)))
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
 
 
-def ask(client: FlaskClient, path: str, form: Mapping[str, object] | None = None, token: str = "") -> None:
-    headers = {"Authorization": f"Bearer {token}"}
-    response = client.open(path, method="GET" if form is None else "POST", data=form, headers=headers, buffered=True)
-    assert response.status_code == 200, path
+def _timings(inputs: Inputs, box: Box, scale: int) -> Iterator[tuple[str, float]]:
+    count = _add_real_case(inputs, box, scale)
+    yield from _upkeep(inputs, box)
+    _add_synthetic_rows(box.store, DOCUMENTS * scale)
+    visitor = Visitor(box)
+
+    def timed(path: str, body: dict[str, object] | bytes | None = None, repeats: int = 1) -> float:
+        return seconds(partial(visitor.ask, path, body), repeats)
+
+    yield "page: run the case's comparisons", timed("/cases/1/comparisons", {})
+    run_id = pairings.of_case(box.store, 1)[0].run_id
+    yield "page: save an opinion", timed(f"/comparisons/{run_id}/notes", {"kind": "opinion", "text": "An opinion."})
+    for path in VIEWS.split():
+        yield f"`{path}`", timed(path.replace("RUN", str(run_id)), None, 5)
+    yield "page: issue a report", timed("/cases/1/report", {"run": run_id, "signed": "on"})
+    yield "page: the disclosure", timed("/cases/1/disclosure", {})
+    asked = {"questioned": 1, "known": list(range(count - KNOWN_EACH * scale + 1, count + 1))}
+    yield "API: a comparison", timed("/api/v1/comparisons", json.dumps(asked).encode(), 3)
+    corrected = timed("/documents/1/pages/1/corrections", {"type": "word_gap", "px": "40"})
+    yield (
+        "page: a correction, to its result",
+        corrected + seconds(lambda: wait_until(lambda: not any(jobs.counts(box.store)))),
+    )
+    for words in (["list"], ["log"], ["search", inputs.of("iam")[-1]], ["user", "list"]):
+        yield f"`{words[0]}`", seconds(partial(command, *words, *box.config))
+    yield "page: dispose of the case", timed("/cases/1/disposal", {"name": "Real", "reason": WHO, "documents": count})
 
 
-def add_real_case(store: Store, pages: list[Path]) -> None:
-    for number, page in enumerate(pages[: QUESTIONED + WRITERS * KNOWN_EACH]):
-        writer = None if number < QUESTIONED else f"Writer {number % WRITERS}"
-        exhibit_id = cases.save_exhibit(store, 1, f"E{number}", "", writer, WHO)
-        arrival = intake.Arrival("upload", page.name)
-        analyse_document(store, placing.receive(store, [page.read_bytes()], arrival, "Real", exhibit_id, WHO))
+def _add_real_case(inputs: Inputs, box: Box, scale: int) -> int:
+    pages = inputs.of("iam")[: (QUESTIONED + WRITERS * KNOWN_EACH) * scale]
+    for number, page in enumerate(pages):
+        writer = None if number < QUESTIONED * scale else f"Writer {number % WRITERS}"
+        exhibit_id = cases.save_exhibit(box.store, 1, f"E{number}", "", writer, WHO)
+        placing.receive(box.store, [page.read_bytes()], intake.Arrival("upload", page.name), "Real", exhibit_id, WHO)
+    box.await_results(len(pages))
+    return len(pages)
 
 
-def add_synthetic_rows(store: Store) -> None:
+def _upkeep(inputs: Inputs, box: Box) -> Iterator[tuple[str, float]]:
+    """Before the synthetic rows, which have no files and no seals."""
+    restore = ["restore", box.folder / "backups", "--data", inputs.folder("restored")]
+    for words in (["doctor"], ["verify"], ["backup"], restore):
+        yield f"`{words[0]}`, the case alone", seconds(partial(command, *words, *box.config))
+
+
+def _add_synthetic_rows(store: Store, count: int) -> None:
     """Their runs are of no model, so that nothing opens them. Half wait in the tray."""
-    rows = f"WITH RECURSIVE n (i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < {1000 + DOCUMENTS}) INSERT"
-    case, at = f"2 + i % {CASES}", "'2027-01-01T00:00:00+00:00'"
+    rows = f"WITH RECURSIVE n (i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < {1000 + count}) INSERT"
+    case, at = f"2 + i % {count // 20}", "'2020-01-01T00:00:00+00:00'"
     with store.transaction():
         for insert in (
             f"OR IGNORE INTO cases SELECT {case}, 'Synthetic ' || ({case}) FROM n",
@@ -66,34 +91,3 @@ def add_synthetic_rows(store: Store) -> None:
             f"INTO audit SELECT i, {at}, '', 'arrived', i, NULL, '{{}}', '' FROM n",
         ):
             store.rows(f"{rows} {insert}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    with ((corpus := parser.parse_args().corpus) / "pages.csv").open(encoding="utf-8") as table:
-        pages = [
-            corpus / row["file"] for row in csv.DictReader(table) if (row["split"], row["set"]) == ("test", "csafe")
-        ]
-    with tempfile.TemporaryDirectory() as scratch:
-        create_store(folder := Path(scratch))
-        with Store(folder) as store:
-            client = signed_in(store)
-            add_real_case(store, pages)
-            add_synthetic_rows(store)
-            report(
-                f"running {QUESTIONED * WRITERS} comparisons", partial(Comparer(store, Reporting(), WHO).all_due, 1), 1
-            )
-            notes.add_finding(store, pairing := pairings.of_case(store, 1)[0], "opinion", WHO, "An opinion.")
-            token = credentials.grant_token(store, accounts.named(store, WHO), WHO, WHO)
-        views = f"""/ /documents /documents?text=synthetic-5000 /documents?style=cursive&since=2020-01-01 /tray /cases
-            /cases/1 /cases/1/log /cases/1/report /box /box/exhibits/1 /documents/1 /documents/1/leads
-            /documents/1/compare /comparisons/{pairing.run_id} /api/v1/documents /api/v1/documents/1/pages/1"""
-        for path in views.split():
-            report(path, partial(ask, client, path, None, token), 11)
-        report("a report of five pages", partial(ask, client, "/cases/1/report/draft", {"run": pairing.run_id}), 3)
-        report("the case's disclosure", partial(ask, client, "/cases/1/disclosure", {}), 1)
-
-
-if __name__ == "__main__":
-    main()

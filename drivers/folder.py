@@ -13,6 +13,7 @@ import msgspec
 
 from drivers.errors import UnreadableFileError
 from drivers.limits import MAX_FILE_BYTES, require_within
+from drivers.tails import tail_of
 
 IGNORED_FOLDER = re.compile(
     r"\..*|__macosx|@eadir|[#@$]recycle(\.bin)?|system volume information|lost\+found"
@@ -115,8 +116,7 @@ def read_unchanged(root: Path, path: str, listed: Entry) -> Iterator[bytes]:
 def looks_unfilled(root: Path, path: str) -> bool:
     """Windows gives a file its full size before it copies the content."""
     with _opened(root, path) as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
-        return not any(file.read(TAIL_BYTES))
+        return not any(tail_of(file, TAIL_BYTES))
 
 
 @contextmanager

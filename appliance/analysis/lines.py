@@ -39,7 +39,7 @@ def find_lines(ink: Ink) -> list[LineInk]:
     columns = ((along - along.min()) * (COLUMNS_PER_PITCH / pitch_px)).astype(np.intp)
     shape = (int(rows.max()) + ROWS_PER_PITCH // 2, int(columns.max()) + 1)
     cells = rows * shape[1] + columns
-    density = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
+    density = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
     tracks = _tracks(density)
     nearest, distance = _nearest_track(tracks, shape)
     distance = distance.ravel()[cells]
@@ -75,7 +75,7 @@ def _pitch_px(levelled: Floats, size_px: float) -> float:
     return float(peaks[0] * row_px) if len(peaks) else USUAL_PITCH * size_px
 
 
-def _tracks(density: NDArray[np.float32]) -> list[Points]:
+def _tracks(density: Floats) -> list[Points]:
     """For each line, the row of its peak in each column; NaN where it has none."""
     projection = cv2.GaussianBlur(
         density,

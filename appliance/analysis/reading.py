@@ -99,5 +99,6 @@ def read_lines(strips: Sequence[Strip]) -> list[Reading]:
 
 
 def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    """In double precision: processors differ in the last bit, and in single that is enough to move a pixel."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float)
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))

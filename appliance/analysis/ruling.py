@@ -10,7 +10,7 @@ from appliance.analysis.geometry import Flags, Floats, Indices, runs_of
 from drivers.page import Pixels
 
 FAINTEST_RULE = 18
-GREATEST_TILT_DEGREES = 20
+GREATEST_TILT_DEGREES, TILT_STEP = 20, math.radians(0.2)
 # Rules are sought in this many columns of the page, and followed in a window of so many of them.
 SAMPLED_COLUMNS = 400
 WINDOW = 33
@@ -70,10 +70,11 @@ def _ruling_slope(columns: Indices, middles: Floats, step: int, width: int) -> f
     tilt, reach = math.radians(GREATEST_TILT_DEGREES), width / 2
     votes = round(SHORTEST_RULE * width / step / 3)
     rows = (-reach, float(middles.max()) + reach, max(2.0, step / 2))
-    normals = (math.pi / 2 - tilt, math.pi / 2 + tilt, math.radians(0.2))
+    normals = (math.pi / 2 - tilt, math.pi / 2 + tilt, TILT_STEP)
     best = cv2.HoughLinesPointSet(points[:, None], 5, votes, *rows, *normals)
     found = np.reshape(() if best is None else best, (-1, 3))  # OpenCV 4 gives None for no lines
-    return math.tan(float(np.median(found[:, 2])) - math.pi / 2) if len(found) else None
+    # Back onto the steps, since processors differ in the last bit of the angle.
+    return math.tan(TILT_STEP * np.median(np.rint((found[:, 2] - math.pi / 2) / TILT_STEP))) if len(found) else None
 
 
 def _level_rows(columns: Indices, levels: Floats, apart_px: int) -> Iterator[tuple[Indices, Floats]]:
@@ -82,12 +83,14 @@ def _level_rows(columns: Indices, levels: Floats, apart_px: int) -> Iterator[tup
     rows = np.rint(levels - top).astype(np.intp)
     runs = np.zeros((rows.max() + 3, columns.max() + 1), np.float32)
     runs[rows, columns] = 1
-    cover = cv2.sepFilter2D(runs, -1, np.full(WINDOW, 1 / WINDOW), np.array([0.7, 1, 0.7]))
-    ridges = (cover == cv2.dilate(cover, np.ones((2 * apart_px + 1, 1), np.uint8))) & (cover > 0.2)
+    cover = cv2.sepFilter2D(
+        runs, -1, np.ones(WINDOW), np.array([7.0, 10, 7])
+    )  # in whole numbers, so that ties are ties
+    ridges = (cover == cv2.dilate(cover, np.ones((2 * apart_px + 1, 1), np.uint8))) & (cover > 2 * WINDOW)
     _, labels, stats, centres = cv2.connectedComponentsWithStats(cv2.dilate(ridges.view(np.uint8), np.ones((2, 1))))
     piece = np.asarray(labels, np.int32)
     long = np.flatnonzero(np.asarray(stats)[1:, cv2.CC_STAT_WIDTH] > 1.2 * WINDOW) + 1
-    long = long[np.argsort(centres[long, 1])]
+    long = long[np.argsort(centres[long, 1], kind="stable")]
     rule_of = np.full(len(stats), -1)
     rule_of[long] = np.cumsum(np.diff(centres[long, 1], prepend=-np.inf) > apart_px) - 1
     rule = rule_of[np.maximum(piece[rows, columns], np.maximum(piece[rows - 1, columns], piece[rows + 1, columns]))]

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from appliance.analysis.geometry import Flags, Floats, runs_of, weighted_quantile
 from appliance.analysis.line_ink import LineInk
@@ -21,6 +22,8 @@ MIDDLE_ROWS = 9.5
 CENTRE_ROW = 16.5
 COLUMNS_PER_STROKE = 6
 MARGIN_COLUMNS = 8
+# On this grid, in 16 bits, interpolation needs no rounding, so every processor gives the networks the same picture.
+STEPS_PER_PX = 16
 # In middle zones.
 STROKE_PITCH_RANGE = (0.32, 1.2)
 # A line this long weighs as much as the page in setting its own scale.
@@ -74,10 +77,15 @@ class Strip:
         # Averaging first keeps thin strokes from falling between the samples.
         blur = round(min(self.row_px, self.column_px) / zoom * 0.9) | 1
         mask = cv2.blur(line.mask, (blur, blur), borderType=cv2.BORDER_CONSTANT) if blur > 1 else line.mask
-        xs, ys = (xs - line.box.x).astype(np.float32), (ys - line.box.y).astype(np.float32)
+        xs, ys, shades = _on_grid(xs - line.box.x), _on_grid(ys - line.box.y), mask * np.uint16(STEPS_PER_PX**2)
         # OpenCV remaps at most 32,766 columns at a time.
         parts = (slice(left, left + 30_000) for left in range(0, columns * zoom, 30_000))
-        return np.hstack([np.asarray(cv2.remap(mask, xs[:, part], ys[:, part], cv2.INTER_LINEAR)) for part in parts])
+        fine = np.hstack([np.asarray(cv2.remap(shades, xs[:, part], ys[:, part], cv2.INTER_LINEAR)) for part in parts])
+        return np.asarray((fine + STEPS_PER_PX**2 // 2) // STEPS_PER_PX**2, np.uint8)
+
+
+def _on_grid(places: Floats) -> NDArray[np.float32]:
+    return np.asarray(np.rint(places * STEPS_PER_PX), np.float32) / np.float32(STEPS_PER_PX)
 
 
 def strips_of(lines: Sequence[LineInk]) -> list[Strip]:

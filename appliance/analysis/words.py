@@ -68,7 +68,7 @@ def ink_runs(letters: Letters) -> Runs:
     counted = strip.within(PROJECTED_BAND) & (letters.owner >= 0)
     counted = counted if counted.any() else np.ones(len(piece), bool)
     first, last = extents(strip.upright[counted], piece[counted], pieces)
-    order = np.argsort(first)[: np.isfinite(first).sum()]
+    order = np.argsort(first, kind="stable")[: np.isfinite(first).sum()]
     reached = np.maximum.accumulate(last[order])
     starts = np.flatnonzero(np.append(True, first[order][1:] > reached[:-1] + 1.5))
     firsts, lasts = first[order][starts], reached[np.append(starts[1:], len(order)) - 1]

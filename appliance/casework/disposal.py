@@ -68,13 +68,14 @@ def dispose(store: Store, case: Case, who: str, reason: str) -> None:
             audit.record(store, who, "disposed of the case", None, emptied, case.id, **said)
             _empty_exhibits(store, who)
         finish(store)
+        store.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # the journal still has what was erased
 
 
 def finish(store: Store) -> None:
     """Removes what the committed disposals left on the disk. The daily checks do so too, in case of a power cut."""
-    index.forget(store, _ids(store, DISPOSED_RUNS))
-    remove_disposed(store)
-    store.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    if store.value("SELECT 1 FROM disposals"):
+        remove_disposed(store)
+        index.forget(store, _ids(store, DISPOSED_RUNS))
 
 
 def _require_at_rest(store: Store, case: Case, planned: Plan) -> None:

@@ -4,7 +4,7 @@ from appliance.analysis.calibration import Reporting
 from appliance.casework import accounts, cases, credentials, intake, notes, pairings, placing
 from appliance.casework.comparing import Comparer
 from appliance.casework.store import Store
-from appliance.daemon.worker import analyse_document
+from appliance.daemon.analysing import analyse_document
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_inkml, as_png
 

@@ -1,7 +1,6 @@
 """gzip and ZIP, within a limit on what they unpack to."""
 
 import gzip
-import os
 import struct
 import zipfile
 import zlib
@@ -9,6 +8,7 @@ from typing import BinaryIO
 
 from drivers.errors import UnreadableFileError, damaged_if
 from drivers.limits import MAX_ARCHIVE_ENTRIES, MAX_INK_BYTES, require_within
+from drivers.tails import tail_of
 
 UNPACKED = "bytes in a pen file, once it is decompressed"
 # zipfile raises RuntimeError for a password, and NotImplementedError for an unknown feature.
@@ -28,8 +28,7 @@ class Archive:
     def __init__(self, file: BinaryIO) -> None:
         with damaged_if("ZIP archive", *ZIP_ERRORS):
             # zipfile would read the whole directory first, however long.
-            file.seek(max(file.seek(0, os.SEEK_END) - LONGEST_END, 0))
-            entries, directory_bytes = struct.unpack_from("<6xHI", file.read().rpartition(END_RECORD)[2])
+            entries, directory_bytes = struct.unpack_from("<6xHI", tail_of(file, LONGEST_END).rpartition(END_RECORD)[2])
             require_within(max(entries, directory_bytes / BYTES_PER_ENTRY), MAX_ARCHIVE_ENTRIES, "files in an archive")
             self._zip = zipfile.ZipFile(file)
         self.names, self._unpacked = frozenset(self._zip.namelist()), 0

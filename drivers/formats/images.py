@@ -1,6 +1,5 @@
 """PNG, JPEG and TIFF."""
 
-import os
 import struct
 import warnings
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from drivers.errors import UnreadableFileError
 from drivers.formats.units import believed_px_per_mm
 from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
 from drivers.page import Page, Pixels
+from drivers.tails import tail_of
 
 IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 INCHES_PER_RESOLUTION_UNIT = {2: 1.0, 3: 1 / 2.54}
@@ -63,8 +63,7 @@ def _decoding() -> Iterator[None]:
 def _require_jpeg_end(file: BinaryIO) -> None:
     """A file that was set to its full size, and never filled, decodes with no error."""
     start = file.tell()
-    file.seek(-1, os.SEEK_END)
-    if file.read() == b"\0":
+    if tail_of(file, 1) == b"\0":
         file.seek(start)
         if b"\xff\xd9" not in file.read(MAX_PAGE_PIXELS * 4):
             raise EOFError("it ends in zeros")
@@ -72,11 +71,9 @@ def _require_jpeg_end(file: BinaryIO) -> None:
 
 def _require_tiff_end(file: BinaryIO, image: Image.Image, grey: Pixels) -> None:
     """Zeros are sound in plain pixels, but a black border does not start part-way along a row of paper."""
-    size = file.seek(0, os.SEEK_END)
-    file.seek(max(size - ZERO_TAIL_BYTES, 0))
-    if any(file.read()):
+    if any(tail_of(file, ZERO_TAIL_BYTES)):
         return
-    tags = image.getexif()
+    size, tags = file.tell(), image.getexif()
     if image.info.get("compression") != "raw":
         ends = np.add(tags.get(Tag.StripOffsets, 0), tags.get(Tag.StripByteCounts, 0))
         unfinished = ends.max() >= size - 1

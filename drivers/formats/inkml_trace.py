@@ -10,7 +10,8 @@ from drivers.page import Points
 
 # Values need no space between them where a sign or a prefix shows the break, as in `3-5'2`.
 VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")
-EXPLICIT, FIRST_DIFFERENCE, SECOND_DIFFERENCE = "!", "'", '"'
+# The third order, `"`, is a second difference.
+EXPLICIT, FIRST_DIFFERENCE = "!", "'"
 UNKNOWN, UNCHANGED = ("", "?"), ("", "*")
 TIP_SWITCH = 4
 NOT_PLAIN = re.compile(r"[^-+.,0-9\s]|[0-9]{16}")

@@ -1,7 +1,6 @@
 """PDF. A scanned page is rendered at its scan's resolution, and a page of vector ink gives its strokes."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any, BinaryIO
@@ -17,6 +16,7 @@ from drivers.formats.units import MM_PER_UNIT, believed_px_per_mm, believed_scal
 from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
 from drivers.marks import visible_ink
 from drivers.page import Page, Pixels, Strokes
+from drivers.tails import tail_of
 
 POINTS_PER_INCH, USUAL_DPI = 72, 300
 TAIL_BYTES = 2048
@@ -40,8 +40,7 @@ def read_pdf(file: BinaryIO, allow_memory: Callable[[int], None]) -> Iterator[Pa
 
 
 def _opened(file: BinaryIO) -> Any:
-    file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
-    if b"%%EOF" not in file.read():  # pdfium would show what there is, and not say that pages are missing
+    if b"%%EOF" not in tail_of(file, TAIL_BYTES):  # pdfium would show what there is, and not say that pages are missing
         raise EOFError("it ends early")
     try:
         return pdfium.PdfDocument(file)

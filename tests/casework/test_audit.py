@@ -5,7 +5,7 @@ from appliance.casework import audit, corrections, files, intake, placing
 from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
 from appliance.casework.verifying import faults
-from appliance.daemon.worker import analyse_document
+from appliance.daemon.analysing import analyse_document
 from tests.support import inkstand, json_lines, synthetic_png
 
 

@@ -11,7 +11,7 @@ from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
 from appliance.casework.store import DATABASE, Store, StoreError, create_store
 from appliance.casework.verifying import faults, record_faults
-from appliance.daemon.worker import analyse_document
+from appliance.daemon.analysing import analyse_document
 from appliance.demo.samples import TEXTS
 from tests.support import json_lines, synthetic_png
 from tests.web.clients import PASSWORD, Person, app_on

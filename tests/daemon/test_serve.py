@@ -97,4 +97,4 @@ def test_a_taken_port_and_a_store_inside_the_inbox_are_refused(tmp_path):
 
 
 def test_kills_at_random_moments_lose_and_double_nothing(tmp_path):
-    assert not any(crashes.run(tmp_path, 60, 6).values())
+    assert not any(crashes.survive(tmp_path, 60, 6).values())

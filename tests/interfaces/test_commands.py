@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from appliance.casework import intake, placing
-from appliance.daemon.worker import analyse_document
+from appliance.daemon.analysing import analyse_document
 from appliance.demo.samples import TEXTS
 from models import model_version
 from tests.support import first_ink_box, inkstand, json_lines, synthetic_page, synthetic_png

@@ -89,8 +89,10 @@ def test_an_upgrade_keeps_everything_and_follows_the_settings(box):
     before = listed(box), box.shell("cat /var/lib/inkstand/data/tls/certificate.pem")
     environment = box.shell("readlink /opt/inkstand")
     Image.open(io.BytesIO(synthetic_png(seed=2))).save(box.root / "srv/glass.pnm")
-    box.shell(rf"""sed -i -e '/^backends = /,/^]/c backends = ["pnm"]' -e 's|^# mode = .*|filename = "/srv/glass.pnm"|' \
-                   -e 's|^folder = ""|folder = "/srv/lab backups"|' {SETTINGS}; cp {SETTINGS} mine.toml""")
+    box.shell(rf"""sed -i -e '/^backends = /,/^]/c backends = ["pnm"]' \
+                   -e 's|^# mode = .*|filename = "/srv/glass.pnm"|' \
+                   -e 's|^folder = ""|folder = "/srv/lab backups"|' {SETTINGS}
+                   cp {SETTINGS} mine.toml""")
     assert "password" not in box.shell(f"bundle/install.sh; cmp {SETTINGS} mine.toml")
     assert (listed(box), box.shell("cat /var/lib/inkstand/data/tls/certificate.pem")) == before
     assert box.shell("ls -d /opt/inkstand.d/*") == box.shell("readlink /opt/inkstand") != environment

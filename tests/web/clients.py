@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from appliance.casework import accounts, credentials, jobs
 from appliance.casework.store import Store
-from appliance.daemon.worker import analyse_document
+from appliance.daemon.analysing import analyse_document
 from appliance.settings import load_settings
 from appliance.web.app import create_app
 
