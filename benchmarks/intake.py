@@ -71,8 +71,10 @@ def _to_the_page(inputs: Inputs, box: Box, page: Page) -> None:
     def report(name: str, times: list[float]) -> None:
         row(name, statistics.median(times), f"{max(times):.2f} s at worst")
 
-    sheets = [inputs.on_a4(file, 300, ".jpg") for file in inputs.of("copiste")[:TRIES]]
-    for kind, files in {"a paragraph": inputs.of("iam"), "tablet ink": inputs.of("ondb"), "colour A4": sheets}.items():
+    kinds = {"a paragraph": inputs.of("iam"), "tablet ink": inputs.of("ondb")}
+    for dpi in (300, 600):
+        kinds[f"colour A4 at {dpi} dpi"] = [inputs.on_a4(file, dpi, ".jpg") for file in inputs.of("copiste")[:TRIES]]
+    for kind, files in kinds.items():
         times = [
             until_shown(partial(box.drop, *file)) - InboxSettings().settle_s for file in inputs.distinct(files, TRIES)
         ]

@@ -32,7 +32,9 @@ def blemishes(boxes: Indices, xs: Indices, ys: Indices, component: Indices, shap
     near = np.flatnonzero(candidates[component])
     near = near[np.argsort(component[near], kind="stable")]
     for pixels in np.split(near, np.flatnonzero(np.diff(component[near])) + 1) if len(near) else ():
-        edge[component[pixels[0]]] |= _is_round(np.column_stack([xs[pixels], ys[pixels]]).astype(np.int32))
+        row_ends = np.diff(ys[pixels], prepend=-1, append=-1) != 0
+        rim = pixels[row_ends[:-1] | row_ends[1:]]
+        edge[component[pixels[0]]] |= _is_round(np.column_stack([xs[rim], ys[rim]]).astype(np.int32))
     return edge
 
 

@@ -13,6 +13,8 @@ MOST_KNOTS = 120
 # Against a bend, and against a change of bend. A line of fewer knots than `SHORT` keeps near the page's slope.
 BEND, CHANGE_OF_BEND, SHORT = 4.0, 150.0, 8
 ROUNDS = 3
+# About a line at 300 dpi. A finer scan has more pixels, but no more to say about the curve.
+ENOUGH_PIXELS = 20_000
 
 
 def centre_curve(along: Floats, down: Floats, near: Flags, size_px: float) -> Floats:
@@ -21,6 +23,8 @@ def centre_curve(along: Floats, down: Floats, near: Flags, size_px: float) -> Fl
     The mean of the ink is pulled about by ascenders and descenders, so the curve is moved until each stretch's row
     projection best matches the whole line's.
     """
+    steps, every = np.arange(int(along.max() + 0.5) + 1.0), max(1, len(along) // ENOUGH_PIXELS)
+    along, down, near = along[::every], down[::every], near[::every]
     rough = _Knots(along, 2 * size_px)
     weights = np.bincount(rough.nearest, near if near.any() else None, rough.count).astype(float)
     sums = np.bincount(rough.nearest, down * near if near.any() else down, rough.count)
@@ -31,7 +35,7 @@ def centre_curve(along: Floats, down: Floats, near: Flags, size_px: float) -> Fl
     for _ in range(ROUNDS):
         shifts, weights = _shifts((down - knots.at(along, level)) / body_px, knots)
         level = _smoothed(level + shifts * body_px, weights)
-    return knots.at(np.arange(int(along.max() + 0.5) + 1.0), level)
+    return knots.at(steps, level)
 
 
 class _Knots:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from appliance.analysis.results import Box
 
-Indices: TypeAlias = NDArray[np.intp]
+Indices: TypeAlias = NDArray[np.signedinteger]
 Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.floating]
 Numbers: TypeAlias = NDArray[np.integer] | Floats
@@ -41,7 +41,7 @@ def box_of(xs: NDArray[np.integer], ys: NDArray[np.integer]) -> Box:
 def extents(values: Numbers, group: Indices, groups: int) -> tuple[Floats, Floats]:
     """The least and the greatest value in each group; infinite for an empty one. Group -1 is left out."""
     least, greatest = np.full(groups + 1, np.inf), np.full(groups + 1, -np.inf)
-    np.minimum.at(least, group, values := values.astype(float, copy=False))
+    np.minimum.at(least, group := group.astype(np.intp, copy=False), values := values.astype(float, copy=False))
     np.maximum.at(greatest, group, values)
     return least[:-1], greatest[:-1]
 

@@ -1,6 +1,6 @@
 """Separates ink from paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from appliance.analysis.blemishes import blemishes
-from appliance.analysis.geometry import Flags, Indices, Numbers, box_array, runs_of, weighted_quantile
+from appliance.analysis.components import labelled
+from appliance.analysis.geometry import Flags, Indices, Numbers, box_array, weighted_quantile
 from appliance.analysis.paper import FAINTEST_INK, Paper
 from appliance.analysis.results import AnalysisError, PictureError
 from drivers.page import Pixels
@@ -87,7 +88,8 @@ def ink_in(mask: Pixels) -> Ink | None:
         raise AnalysisError(f"The writing is over {LONGEST_SIDE_PX:,} pixels across. Scan it at a lower resolution.")
     if inked.size > SMALLEST_PICTURE_PX and cv2.countNonZero(inked) > MOST_INKED_SHARE * inked.size:
         raise PictureError(f"The page is too dark for writing, {A_PICTURE}")
-    xs, ys, component = (np.concatenate(parts) for parts in zip(*_labelled(inked, left, top), strict=True))
+    xs, ys, component = labelled(inked)
+    xs, ys = xs + left, ys + top
     # From the ink's pixels alone, which is several times faster than OpenCV's pass over the page.
     boxes, areas = box_array(xs, ys, component, component.max() + 1), np.bincount(component)
     # Which way the writing lies is not yet known.
@@ -104,18 +106,7 @@ def ink_in(mask: Pixels) -> Ink | None:
         raise PictureError(f"The page has over {MOST_MARKS:,} separate marks, {A_PICTURE}")
     if not (kept := written[component]).any():
         return None
-    return Ink(xs[kept], ys[kept], (np.cumsum(written) - 1)[component[kept]], boxes[written, 2:])
-
-
-def _labelled(inked: Pixels, left: int, top: int) -> Iterator[tuple[Indices, Indices, Indices]]:
-    """The ink's pixels and their components, in bands between bare rows, since labels take four bytes a pixel."""
-    before = 0
-    for first, end in runs_of(inked.max(axis=1) > 0):
-        band = inked[(first := first & ~1) : end]  # OpenCV numbers the components by pairs of rows
-        count, labels = cv2.connectedComponents(band)
-        ys, xs = np.divmod(places := np.flatnonzero(band.astype(bool)), band.shape[1])
-        yield xs + left, ys + first + top, np.asarray(labels).ravel()[places].astype(np.intp) + before - 1
-        before += count - 1
+    return Ink(xs[kept], ys[kept], (np.cumsum(written, dtype=np.int32) - 1)[component[kept]], boxes[written, 2:])
 
 
 def _size_px(heights: Numbers, areas: Numbers) -> float:

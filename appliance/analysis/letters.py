@@ -136,7 +136,7 @@ def _owners(reading: Reading, cuts: Floats, middles: Floats) -> Indices:
     owner = np.where(whole[piece], shares.argmax(axis=1)[piece], slab)
     top, foot = extents(line.below, piece, pieces)
     is_dot = np.maximum(foot - top, last - first) < np.where(has_body, 0.25, LARGEST_DOT) * strip.band.height
-    return np.where(is_dot[piece] | (~whole[piece] & ~_holds_on(reading, owner, in_body)), -1, owner)
+    return np.where(is_dot[piece] | (~whole[piece] & ~_holds_on(reading, owner, in_body)), -1, owner).astype(np.int32)
 
 
 def _holds_on(reading: Reading, owner: Indices, in_body: Flags) -> Flags:

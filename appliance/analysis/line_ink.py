@@ -44,7 +44,7 @@ class LineInk:
     def pieces(self) -> tuple[Indices, int]:
         """Each pixel's piece of ink, from 0, and how many there are. Two that meet only in another line are apart."""
         count, labels = cv2.connectedComponents(self.mask, ltype=cv2.CV_16U)
-        return np.asarray(labels).ravel()[self.in_mask].astype(np.intp) - 1, count - 1
+        return np.asarray(labels).ravel()[self.in_mask].astype(np.int32) - 1, count - 1
 
     @cached_property
     def piece_areas(self) -> Indices:

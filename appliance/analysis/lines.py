@@ -35,15 +35,12 @@ def find_lines(ink: Ink) -> list[LineInk]:
     axes = _writing_axes(ink)
     along, down = axes.from_page(ink.xs, ink.ys)
     pitch_px = _pitch_px(down, ink.size_px)
-    rows = ((down - down.min()) * (ROWS_PER_PITCH / pitch_px)).astype(np.intp) + ROWS_PER_PITCH // 2
-    columns = ((along - along.min()) * (COLUMNS_PER_PITCH / pitch_px)).astype(np.intp)
-    shape = (int(rows.max()) + ROWS_PER_PITCH // 2, int(columns.max()) + 1)
-    cells = rows * shape[1] + columns
-    density = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
-    tracks = _tracks(density)
+    cells, shape = _cells(along, down, pitch_px)
+    tracks = _tracks(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape).astype(float))
     nearest, distance = _nearest_track(tracks, shape)
-    distance = distance.ravel()[cells]
-    owner = _owners(ink, nearest.ravel()[cells], distance, len(tracks), pitch_px)
+    nearest, distance = nearest.take(cells), distance.take(cells)
+    del cells
+    owner = _owners(ink, nearest, distance, len(tracks), pitch_px)
     order = np.argsort(owner.astype(np.int16), kind="stable")
     groups = np.split(order, np.searchsorted(owner[order], np.arange(len(tracks) + 1)))[1:-1]
     groups = [_without_strays(ink, group, along[group], distance[group] * pitch_px) for group in groups]
@@ -52,6 +49,14 @@ def find_lines(ink: Ink) -> list[LineInk]:
         for group in groups
         if _is_writing(ink, group, along[group])
     ]
+
+
+def _cells(along: Floats, down: Floats, pitch_px: float) -> tuple[Indices, tuple[int, int]]:
+    """Each pixel's place in a flattened grid, and the grid's shape."""
+    rows = ((down - down.min()) * (ROWS_PER_PITCH / pitch_px)).astype(np.int32) + ROWS_PER_PITCH // 2
+    columns = ((along - along.min()) * (COLUMNS_PER_PITCH / pitch_px)).astype(np.int32)
+    shape = int(rows.max()) + ROWS_PER_PITCH // 2, int(columns.max()) + 1
+    return rows.astype(np.intp) * shape[1] + columns, shape
 
 
 def _writing_axes(ink: Ink) -> Axes:
@@ -131,7 +136,9 @@ def _owners(ink: Ink, nearest: NDArray[np.int32], distance: Points, lines: int, 
     """Each pixel's line, or -1. A component goes whole to one line unless it is part of the body of two."""
     components = len(ink.component_heights)
     pairs = ink.component.astype(np.intp) * lines + nearest
-    votes = np.bincount(pairs, np.maximum(FARTHEST_INK - distance, 0) ** 3, components * lines).reshape(-1, lines)
+    pull = np.maximum(FARTHEST_INK - distance, 0)
+    pull *= pull * pull
+    votes = np.bincount(pairs, pull, components * lines).reshape(-1, lines)
     in_core = np.bincount(pairs[distance < CORE], minlength=components * lines).reshape(-1, lines)
     shared = (in_core > CORE_INK * min(ink.size_px, pitch_px / 2) ** 2).sum(axis=1) > 1
     whole = np.where(votes.any(axis=1), votes.argmax(axis=1), -1).astype(np.int32)

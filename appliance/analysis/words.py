@@ -73,7 +73,7 @@ def ink_runs(letters: Letters) -> Runs:
     starts = np.flatnonzero(np.append(True, first[order][1:] > reached[:-1] + 1.5))
     firsts, lasts = first[order][starts], reached[np.append(starts[1:], len(order)) - 1]
     places = np.where(np.isfinite(first), first, strip.piece_middles)
-    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, places)[piece])
+    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, places).astype(np.int32)[piece])
 
 
 def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
@@ -113,7 +113,7 @@ def find_words(
     top, foot = extents(strip.line.below[written], group[written], len(starts))
     has_letter = np.bincount(group[written & (runs.letters.owner >= 0)], minlength=len(starts)) > 0
     is_word = (foot - top >= SMALLEST_WORD * strip.band.height) & (has_letter | (not runs.letters.text))
-    word = np.where(written & is_word[group], (np.cumsum(is_word) - 1)[group], -1)
+    word = np.where(written & is_word[group], (np.cumsum(is_word, dtype=np.int32) - 1)[group], -1)
     return Words(runs.letters, word, runs.firsts_px[starts[is_word]], gaps[starts[is_word][1:] - 1])
 
 

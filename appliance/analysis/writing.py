@@ -59,7 +59,12 @@ def find_writing(paper: Paper, turn_degrees: int | None = None, vouched_for: boo
     if paper.may_hold_print and not vouched_for:
         writing = _without_print(writing, turn_degrees)
     if paper.scanned:
-        writing = _with_faint_writing(writing, paper, turn_degrees)
+        faint, mirrored = _faint_writing(writing, paper, turn_degrees)
+        set_aside = (*writing.set_aside, *mirrored)
+        if faint:
+            writing = Writing(writing.ink)  # its readings would double the memory
+            writing = read_ink(together([writing.ink, faint] if writing.ink else [faint], paper), faint.turn_degrees)
+        writing = replace(writing, set_aside=set_aside)
     if vouched_for:
         return writing
     judged = [(reading, _doubt(reading)) for reading in writing.readings]
@@ -91,6 +96,7 @@ def _upright(ink: Ink | None, given_degrees: int | None) -> Writing:
         legible = sum(reading.frames for reading in turned.readings if reading.is_legible())
         if max(turned.share("upright"), turned.share("mirrored")) > CLEARLY and legible >= FEWEST_FRAMES_TO_TURN:
             return turned
+        del turned
     return lying
 
 
@@ -116,24 +122,20 @@ def _without_print(writing: Writing, given_degrees: int | None, rounds: int = PR
     return Writing(ink.only(~printed), readings, set_aside)
 
 
-def _with_faint_writing(writing: Writing, paper: Paper, given_degrees: int | None) -> Writing:
+def _faint_writing(writing: Writing, paper: Paper, given_degrees: int | None) -> tuple[Ink | None, list[SetAside]]:
     """Faint ink counts only where it plainly reads as handwriting; what shows through from the back is mirrored."""
     try:
-        if (ink := find_faint_ink(paper)) is None:
-            return writing
-        faint = _upright(ink, writing.turn_degrees if writing.share("upright") > CLEARLY else given_degrees)
+        faint = _upright(
+            find_faint_ink(paper), writing.turn_degrees if writing.share("upright") > CLEARLY else given_degrees
+        )
     except PictureError:  # the grain of the paper, or a tint
-        return writing
+        return None, []
     lines = [each for each in faint.readings if each.holds_a_letter and not printed_pixels([each])[0].any()]
-    set_aside = (
-        *writing.set_aside,
-        *(SetAside(r.strip.line.box, "mirrored") for r in lines if _doubt(r) == "mirrored"),
-    )
+    mirrored = [SetAside(each.strip.line.box, "mirrored") for each in lines if _doubt(each) == "mirrored"]
     # Among show-through, the odd line reads as upright.
     plain = [each for each in lines if each.chance("upright") > CLEARLY > 2 * faint.share("mirrored")]
-    if any(each.is_legible() for each in plain) and (written := ink.only(_components_of(plain, ink))):
-        writing = read_ink(together([writing.ink, written] if writing.ink else [written], paper), faint.turn_degrees)
-    return replace(writing, set_aside=set_aside)
+    is_written = any(each.is_legible() for each in plain)
+    return faint.ink.only(_components_of(plain, faint.ink)) if faint.ink and is_written else None, mirrored
 
 
 def _components_of(readings: Sequence[Reading], ink: Ink) -> Flags:

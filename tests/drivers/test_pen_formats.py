@@ -223,12 +223,16 @@ def test_refusals_name_the_cause(make, cause):
         ("svg/The_Zen_of_Python.svg", 627, 24),
         ("uim/ink.uim", 4, 1),
         ("uim/v310_digital_ink_is_processable.uim", 178, 4),
-        ("xopp/packaged_stroke_new.xopp", 1, 0),
     ],
 )
 def test_real_files(shared, file, strokes, lines):
     (page,) = read_file(shared / "formats" / file)
     assert (page.medium, len(page.pen), len(analyse(page).lines)) == ("strokes", strokes, lines)
+
+
+def test_a_real_flourish_that_may_be_a_letter_gets_no_flag(shared):
+    (page,) = read_file(shared / "formats/xopp/packaged_stroke_new.xopp")
+    assert (len(page.pen), analyse(page).style.label) == (1, "undetermined")
 
 
 def test_real_closed_formats(shared):
