@@ -1,4 +1,4 @@
-"""The JSON API. `docs/access.md` describes it."""
+"""The JSON API. `docs/commands.md` describes it."""
 
 from functools import partial
 
