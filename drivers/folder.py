@@ -75,7 +75,7 @@ def list_folder(root: Path, known: Container[str] = ()) -> Listing:
     while folders:
         listing.disks[folder := folders.pop()] = None
         try:
-            with os.scandir(root / folder) as entries:
+            with _scanned(root / folder) as entries:
                 for entry in entries:
                     path = folder + entry.name
                     if entry.is_dir(follow_symlinks=False):
@@ -85,7 +85,7 @@ def list_folder(root: Path, known: Container[str] = ()) -> Listing:
                             folders.append(f"{path}/")
                     elif path not in known and IGNORED_FILE.fullmatch(entry.name):
                         listing.ignored += 1
-                    elif status := _status(entry, root):
+                    elif status := _status(entry, root, folder):
                         listing.files[path] = Entry.of(status)
             listing.disks[folder] = str((root / folder).stat().st_dev)
         except OSError as error:
@@ -94,8 +94,19 @@ def list_folder(root: Path, known: Container[str] = ()) -> Listing:
     return listing
 
 
-def _status(entry: os.DirEntry[str], root: Path) -> os.stat_result | None:
-    if entry.is_symlink() and Path(os.path.realpath(entry)).is_relative_to(os.path.realpath(root)):
+@contextmanager
+def _scanned(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor, so that the kernel need not walk the whole path again for each file."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
+
+
+def _status(entry: os.DirEntry[str], root: Path, folder: str) -> os.stat_result | None:
+    if entry.is_symlink() and Path(os.path.realpath(root / folder / entry.name)).is_relative_to(os.path.realpath(root)):
         with suppress(OSError):
             return entry.stat()
     try:

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from appliance.casework import audit
+from appliance.casework.bells import ring
 from appliance.casework.clock import now
 from appliance.casework.store import Store
 from models import model_version
@@ -20,6 +21,7 @@ def enqueue(store: Store, document_id: int) -> None:
                 WHERE id = ? AND disposed_at IS NULL RETURNING id"""
     if store.value(queued, document_id):
         store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
+        ring(store.folder, "supervisor")
 
 
 def enqueue_outdated(store: Store) -> None:
@@ -109,6 +111,7 @@ def expect(store: Store, within_s: float = 10) -> None:
         with suppress(OSError):
             (marker := store.folder / EXPECTED).touch()
             os.utime(marker, (until := time.time() + within_s, until))
+        ring(store.folder, "supervisor")
 
 
 def is_expected(store: Store) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from appliance.casework import audit
+from appliance.casework.bells import ring
 from appliance.casework.clock import now
 from appliance.casework.store import Store, StoreError
 from drivers.scanner_options import Source
@@ -47,6 +48,7 @@ def request(
         insert = "INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?, ?, ?, ?, ?, ?) RETURNING id"
         request_id = int(store.value(insert, now(), source, case, who, exhibit_id, replaces))
         audit.record(store, who, "asked for a scan", case_id=_case_id(store, case), scan=request_id, source=source)
+    ring(store.folder, "scanner")
     return request_id
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from threading import Event
 
 from appliance.casework import intake, jobs, placing, scans, status
+from appliance.casework.bells import listening
 from appliance.casework.files import require_room
 from appliance.casework.store import STORAGE_ERRORS, Store, StoreError
 from appliance.daemon.deadline import deadline
@@ -27,22 +28,18 @@ def watch_scanner(orders: Orders) -> None:
     settings, stopping = orders.settings.scanner, orders.stopping
     use_backends(settings.backends, orders.settings.data_folder / "sane")
     store, senseless = Store(orders.settings.data_folder), set[Device]()
-
-    def rested() -> bool:
-        """False once there is something else to do."""
-        return not (scans.waiting(store) or stopping.wait(POLL_S))
-
-    while not stopping.is_set():
-        if request := scans.waiting(store):
-            _scan(store, settings, request, stopping)
-            continue
-        _look(store, settings, senseless, rested)
-        look_again = time.monotonic() + LOOK_EVERY_S
-        while time.monotonic() < look_again and rested():
-            pass
+    with listening(store.folder, "scanner") as rest:
+        while not stopping.is_set():
+            if request := scans.waiting(store):
+                _scan(store, settings, request, stopping)
+                continue
+            _look(store, settings, senseless, stopping)
+            look_again = time.monotonic() + LOOK_EVERY_S
+            while time.monotonic() < look_again and not (scans.waiting(store) or stopping.is_set()):
+                rest()
 
 
-def _look(store: Store, settings: ScannerSettings, senseless: set[Device], rested: Callable[[], bool]) -> None:
+def _look(store: Store, settings: ScannerSettings, senseless: set[Device], stopping: Event) -> None:
     """Stays with a scanner that has a button or a paper sensor until there is something to scan."""
     try:
         with deadline(min(settings.timeout_s, LOOK_WITHIN_S)) as renew:
@@ -51,21 +48,21 @@ def _look(store: Store, settings: ScannerSettings, senseless: set[Device], reste
                 return
             with open_scanner(settings.device) as scanner:
                 status.report(store, "scanner", "ready", str(scanner.device))
-                if not _await_start(store, settings, scanner, renew, rested):
+                if not _await_start(store, settings, scanner, renew, stopping):
                     senseless.add(scanner.device)  # opening it again and again would keep it awake
     except ScannerError as error:
         status.report(store, "scanner", "absent", f"{error} Running on the inbox folder alone.")
 
 
 def _await_start(
-    store: Store, settings: ScannerSettings, scanner: Scanner, renew: Callable[[], None], rested: Callable[[], bool]
+    store: Store, settings: ScannerSettings, scanner: Scanner, renew: Callable[[], None], stopping: Event
 ) -> bool:
     """False if the scanner cannot start a scan. Only a change counts, so paper left after a jam starts none."""
     sensors = {"button": (scanner.button_pressed, 0.0), "paper": (scanner.paper_loaded, PAPER_RESTS_S)}
     if not (watched := [name for name in settings.start_on if sensors[name][0]() is not None]):
         return False
     last_off: dict[str, float] = {}
-    while rested():
+    while not (scans.waiting(store) or stopping.wait(POLL_S)):
         for name in watched:
             read, rests_s = sensors[name]
             if not read():

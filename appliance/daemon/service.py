@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from msgspec.structs import replace
 
 from appliance.casework import accounts, credentials, jobs, status
+from appliance.casework.bells import listening, ring
 from appliance.casework.store import STORAGE_ERRORS, Store, create_store
 from appliance.daemon import parts
 from appliance.daemon.journal import Notifier, start_logging
@@ -18,7 +19,6 @@ from appliance.doctor import stored
 from appliance.settings import LOOPBACK, Settings, SettingsError, WebSettings
 from drivers import certificates
 
-TEND_EVERY_S = 0.1
 CHECK_EVERY_S = 24 * 3600
 
 
@@ -32,33 +32,40 @@ def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None
         raise SettingsError(f"The data folder {data} must not be in the inbox {inbox}.")
     start_logging(logging.INFO)
     notifier, stops = Notifier(), list[int]()
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, lambda number, _: stops.append(number))
+
+    def stop(number: int, _: object) -> None:
+        stops.append(number)
+        ring(data, "supervisor")
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, stop)
     with ExitStack() as stack:
         web, listeners = _listen(settings, stack)
         workers = map(parts.worker, range(1, settings.analysis.workers + 1))
         children = [parts.page(listeners), parts.inbox(), parts.scanner(), *workers]
         running = stack.enter_context(supervising(replace(settings, web=web), children))
         jobs.enqueue_outdated(running.store)
-        while not stops and any(part.state == "starting" for part in status.read(running.store).values()):
-            _tend(running, notifier)
-        if not stops:
-            announce(web, _set_up_link(running.store, web))
-            notifier.send(f"READY=1\nSTATUS=At {web.url}")
-        checked_s = time.monotonic()
-        while not stops:
-            _tend(running, notifier)
+        _run(running, notifier, lambda: bool(stops), lambda: announce(web, _set_up_link(running.store, web)), web.url)
+
+
+def _run(
+    running: Supervisor, notifier: Notifier, stopped: Callable[[], bool], announce: Callable[[], None], url: str
+) -> None:
+    is_ready, checked_s = False, time.monotonic()
+    with listening(running.store.folder, "supervisor") as rest:
+        while not stopped():
+            running.tend()
+            notifier.pat_watchdog()
+            if not is_ready and all(part.state != "starting" for part in status.read(running.store).values()):
+                announce()
+                notifier.send(f"READY=1\nSTATUS=At {url}")
+                is_ready = True
             if time.monotonic() - checked_s > CHECK_EVERY_S:
                 checked_s = time.monotonic()
                 with suppress(*STORAGE_ERRORS):
                     stored.make_due(running.store)
-        notifier.send("STOPPING=1")
-
-
-def _tend(running: Supervisor, notifier: Notifier) -> None:
-    running.tend()
-    notifier.pat_watchdog()
-    time.sleep(TEND_EVERY_S)
+            rest()
+    notifier.send("STOPPING=1")
 
 
 def _set_up_link(store: Store, web: WebSettings) -> str | None:

@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from appliance.casework import jobs, scans, status
+from appliance.casework.bells import ring
 from appliance.casework.files import discard_drafts
 from appliance.casework.locks import daemon_lock
 from appliance.casework.store import STORAGE_ERRORS, Store, StoreError, create_store
@@ -90,6 +91,7 @@ class Supervisor:
         for child in self._children:
             if child.finishing_s:
                 child.tell(STOP)
+                ring(self.store.folder, "scanner")
                 log.info("%s: stopping, once the work in hand is done", child.name)
                 with suppress(*STORAGE_ERRORS):
                     child.await_end(child.finishing_s(self.store))

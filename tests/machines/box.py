@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import ROOT, eventually, need, need_program
+import pytest
+
+from tests.support import ROOT, eventually, need_program
 
 SUITE = os.environ.get("INKSTAND_DEBIAN", "bookworm")
 NSPAWN = "systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--directory"
@@ -23,7 +25,8 @@ def run(*command, status=0, **options):
 
 
 def bootstrap(root):
-    need(os.geteuid() == 0, "root")
+    if subprocess.run(["unshare", "--mount", "--net", "--pid", "--fork", "true"], capture_output=True).returncode:
+        pytest.skip("needs root, with the right to make namespaces")
     need_program("systemd-nspawn")
     packages = "--include=systemd,systemd-sysv,dbus"
     run(need_program("debootstrap"), "--variant=minbase", packages, SUITE, root)

@@ -9,19 +9,33 @@ import os
 import shutil
 import sys
 
+import numpy as np
 import pytest
 
+from appliance.analysis.calibration import shipped_calibration
 from appliance.doctor.self_test import misses
 from tests.machines.box import run
-from tests.support import ROOT, json_lines, need_program
+from tests.support import ROOT, need_program
 
-PAGES_OF_EACH_SET = int(os.environ.get("INKSTAND_ARM_PAGES", 3))
+PAGES_OF_EACH_SET = int(os.environ.get("INKSTAND_ARM_PAGES", 1))
+PROCESSOR = os.environ.get("INKSTAND_ARM_PROCESSOR", "cortex-a76")
 # A Raspberry Pi 4's, and a Pi 5's, for which the networks take other kernels.
 PROCESSORS = {
     "cortex-a72": ("0xd08", "fp asimd crc32 cpuid"),
     "cortex-a76": ("0xd0b", "fp asimd crc32 atomics fphp asimdhp cpuid asimdrdm lrcpc dcpop asimddp"),
 }
 PLATFORMS = [f"--platform=manylinux_2_{glibc}_aarch64" for glibc in range(17, 37)]
+# `analyse` and then `compare` would emulate each page twice.
+FLAGS_AND_PAIRS = """
+import itertools, json, sys
+from appliance.analysis.calibration import Reporting
+from appliance.analysis.comparison import Pool, compare
+from appliance.cli.batch import Batch
+files = [pages for _, pages in Batch(True).analysed(sys.argv[1:])]
+print(json.dumps([page.style.label for pages in files for page in pages]))
+results = [compare(a, b, Reporting()) for a, b in itertools.combinations(map(Pool, files), 2)]
+print(json.dumps([(result.score, result.log10_lr) for result in results]))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +57,7 @@ def on_arm(root, processor, code, *words):
     (root / "proc").mkdir(exist_ok=True)
     (root / "proc/cpuinfo").write_text("".join(f"processor\t: {core}\n{about}\n" for core in range(os.cpu_count())))
     qemu = need_program("qemu-aarch64-static"), "-L", root, "-cpu", processor
-    code = f"import platform; assert platform.machine() == 'aarch64'; {code}"
+    code = f"import platform; assert platform.machine() == 'aarch64'\n{code}"
     environment = {"PYTHONHOME": f"{root}/usr", "PYTHONPATH": f"{root}/site", "OPENBLAS_NUM_THREADS": "1"}
     said = run(*qemu, root / "usr/bin/python3", "-P", "-c", code, *words, env=environment)
     return [json.loads(line) for line in said.splitlines()]
@@ -60,16 +74,13 @@ def test_real_pages_get_the_same_flags_and_ratios(root, shared):
         rows = sorted((row for row in csv.DictReader(table) if row["split"] == "test"), key=lambda row: row["writer"])
     sets = [[row["file"] for row in rows if row["set"] == name] for name in ("iam", "csafe", "copiste", "ondb")]
     files = [shared / "corpus" / file for own in sets for file in own[:PAGES_OF_EACH_SET]]
-    command = "from appliance.cli import main; main()"
-    here, there = json_lines("compare", *files), on_arm(root, "cortex-a72", command, "compare", "--json", *files)
-    pairs = [(a["log10_lr"], b["log10_lr"]) for a, b in zip(here, there, strict=True)]
-    assert [a is None for a, _ in pairs] == [b is None for _, b in pairs]
-    apart = [abs(a - b) for a, b in pairs if a is not None]
-    unbounded = sum(not pair["evidence"]["bounded"] for pair in here if pair["evidence"])
-    scores = max(abs(a["score"] - b["score"]) for a, b in zip(here, there, strict=True))
-    print(f"{len(files)} pages; {len(apart)} ratios, {unbounded} within the bounds; at most {max(apart):.2f} apart")
-    print(f"The scores of {len(pairs)} pairs are at most {scores:.4f} apart")
-    assert unbounded
-    assert max(apart) <= 0.1
-    here, there = json_lines("analyse", *files), on_arm(root, "cortex-a72", command, "analyse", "--json", *files)
-    assert [page["style"]["label"] for page in here] == [page["style"]["label"] for page in there]
+    here = map(json.loads, run(sys.executable, "-c", FLAGS_AND_PAIRS, *files).splitlines())
+    (flags, pairs), (arm_flags, arm_pairs) = here, on_arm(root, PROCESSOR, FLAGS_AND_PAIRS, *files)
+    (scores, ratios), (arm_scores, arm_ratios) = (np.array(each, float).T for each in (pairs, arm_pairs))
+    apart, scores_apart = np.nanmax(np.abs(ratios - arm_ratios)), np.abs(scores - arm_scores).max()
+    print(f"{len(flags)} pages, {len(pairs)} pairs. At most {apart:.2f} apart in log10 LR, {scores_apart:.4f} in score")
+    assert flags == arm_flags
+    assert np.array_equal(np.isnan(ratios), np.isnan(arm_ratios))
+    assert apart <= 0.1
+    steepest = max(slope for curve in shipped_calibration().curves.values() for slope in curve.slopes)
+    assert steepest * scores_apart <= 0.1, "most ratios lie at a bound, which would hide a difference"

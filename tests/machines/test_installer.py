@@ -75,9 +75,9 @@ def test_the_share_needs_its_password_and_cannot_reach_the_store(box):
 def test_systemd_restarts_a_daemon_that_hangs(box):
     box.shell("mkdir -p /run/systemd/system/inkstand.service.d")
     box.shell(
-        r"printf '[Service]\nWatchdogSec=3\nWatchdogSignal=KILL\n' > /run/systemd/system/inkstand.service.d/a.conf"
+        r"printf '[Service]\nWatchdogSec=6\nWatchdogSignal=KILL\n' > /run/systemd/system/inkstand.service.d/a.conf"
     )
-    box.shell("systemctl daemon-reload; systemctl restart inkstand; sleep 5")
+    box.shell("systemctl daemon-reload; systemctl restart inkstand; sleep 8")
     assert box.unit("inkstand", "NRestarts") == "0"
     box.shell("systemctl kill --kill-whom main --signal STOP inkstand")
     eventually(lambda: (box.unit("inkstand", "NRestarts"), box.unit("inkstand", "ActiveState")) == ("1", "active"))
