@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 from werkzeug.datastructures import FileStorage
@@ -31,9 +32,13 @@ def run(inputs: Inputs) -> None:
             )
             page.goto(f"https://127.0.0.1:{box.port}/")
             _to_the_page(inputs, box, page)
-        for dpi in (300, 600):
-            shutil.copyfile(inputs.on_a4(inputs.of("copiste")[-1], dpi, ".pnm"), glass)
-            row(f"`scan`, colour A4 at {dpi} dpi, to its result", seconds(partial(command, "scan", *box.config)))
+        sheets = [inputs.on_a4(file, 300, ".pnm") for file in inputs.of("copiste")[TRIES : TRIES + sum(SCALES)]]
+
+        def scan(sheet: Path) -> float:
+            shutil.copyfile(sheet, glass)
+            return seconds(partial(command, "scan", *box.config))
+
+        row("`scan`, 1 colour A4 sheet, to its result", scan(sheets[0]), sum(map(scan, sheets[1:])))
 
 
 def _in_bulk(inputs: Inputs, box: Box) -> None:

@@ -115,7 +115,7 @@ def _holds_casework(folder: Path) -> bool:
     """A store that cannot be opened may."""
     with suppress(StoreError, sqlite3.DatabaseError), Store(folder) as store:
         return bool(store.value("SELECT 1 FROM documents UNION SELECT 1 FROM cases"))
-    return (folder / DATABASE).exists()
+    return any((folder / name).exists() for name in (DATABASE, ORIGINALS, PAGES))
 
 
 def _exchange(folder: Path, draft: Path) -> Path | None:
