@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from appliance.casework.store import Store, create_store
+from appliance.cores import load_models
 from appliance.demo.hands import HANDS, write
 from appliance.demo.samples import TEXTS, as_image, as_inkml, as_png
 from appliance.demo.worked_case import work_a_case
@@ -23,6 +24,7 @@ def lay_out_demo(folder: Path) -> tuple[Path, str]:
         f'scanner.backends = ["pnm"]\nscanner.options.filename = {json.dumps(str(on_the_glass), ensure_ascii=False)}\n',
         encoding="utf-8",
     )
+    load_models()
     create_store(folder / "data")
     with Store(folder / "data") as store:
         return settings, work_a_case(store)
