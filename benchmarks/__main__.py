@@ -1,4 +1,4 @@
-"""Times every feature through every interface. With no section named, it runs them all, in about half an hour."""
+"""Times every feature through every interface. With no section named, it runs them all, in about 25 minutes."""
 
 import argparse
 import os
