@@ -83,9 +83,8 @@ def _level_rows(columns: Indices, levels: Floats, apart_px: int) -> Iterator[tup
     rows = np.rint(levels - top).astype(np.intp)
     runs = np.zeros((rows.max() + 3, columns.max() + 1), np.float32)
     runs[rows, columns] = 1
-    cover = cv2.sepFilter2D(
-        runs, -1, np.ones(WINDOW), np.array([7.0, 10, 7])
-    )  # in whole numbers, so that ties are ties
+    # In whole numbers, so that a tie is one on every processor.
+    cover = cv2.sepFilter2D(runs, -1, np.ones(WINDOW), np.array([7.0, 10, 7]))
     ridges = (cover == cv2.dilate(cover, np.ones((2 * apart_px + 1, 1), np.uint8))) & (cover > 2 * WINDOW)
     _, labels, stats, centres = cv2.connectedComponentsWithStats(cv2.dilate(ridges.view(np.uint8), np.ones((2, 1))))
     piece = np.asarray(labels, np.int32)

@@ -31,7 +31,7 @@ from appliance.backup.folder import (
 )
 from appliance.casework import audit
 from appliance.casework.clock import now
-from appliance.casework.files import KEPT, ORIGINALS, PAGES, original_path, room_bytes
+from appliance.casework.files import ORIGINALS, PAGES, kept_hashes, original_place, room_bytes
 from appliance.casework.locks import files_lock, locked
 from appliance.casework.store import DATABASE, STORAGE_ERRORS, Store, as_text
 from appliance.casework.verifying import Fault, record_faults
@@ -86,7 +86,7 @@ def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress)
         store.rows("VACUUM INTO CAST(? AS TEXT)", os.fsencode(draft / DATABASE))
         with Store(draft) as copy:
             faults, (entries, head) = list(record_faults(copy)), audit.head(copy)
-            kept = {sha256 for (sha256,) in copy.rows(KEPT)}
+            kept = kept_hashes(copy)
             documents = copy.value("SELECT count(*) FROM documents WHERE disposed_at IS NULL")
             follows = [each.folder.name for each in _readable(root) if _leads_to(copy, each.manifest)]
         files = dict(_keep_files(store, root, progress(_paths(store, kept)), faults))
@@ -116,8 +116,7 @@ def _leads_to(store: Store, earlier: Manifest) -> bool:
 
 def _paths(store: Store, kept: set[str]) -> list[str]:
     pictures = (path for path in (store.folder / PAGES).glob("*/*") if path.name[:64] in kept)
-    originals = (original_path(store, sha256) for sha256 in kept)
-    return sorted(str(path.relative_to(store.folder)) for path in (*originals, *pictures))
+    return sorted([*map(original_place, kept), *(str(path.relative_to(store.folder)) for path in pictures)])
 
 
 def _keep_files(store: Store, root: Path, paths: Iterable[str], faults: list[Fault]) -> Iterator[tuple[str, str]]:

@@ -11,14 +11,14 @@ from appliance.backup.folder import WHO, Backup, BackupError, copy_whole, sha256
 from appliance.backup.making import Progress
 from appliance.casework import audit
 from appliance.casework.clock import now
-from appliance.casework.files import KEPT, ORIGINALS, PAGES
+from appliance.casework.files import INDEX, ORIGINALS, PAGES, kept_hashes, original_place
 from appliance.casework.locks import daemon_lock, files_lock
 from appliance.casework.store import DATABASE, Store, StoreError, as_text
 from appliance.casework.verifying import Fault, record_faults
 
 DRAFT = "restoring"
 # The database leaves first and comes last, so that it is never there without its files.
-CONTENTS = DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", ORIGINALS, PAGES, "index"
+CONTENTS = DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", ORIGINALS, PAGES, INDEX
 
 
 def backup_faults(backup: Backup, heads: Sequence[str] = (), progress: Progress = iter) -> list[Fault]:
@@ -49,9 +49,9 @@ def restore(backup: Backup, folder: Path, replace: bool, progress: Progress = it
 def repair(backup: Backup, store: Store, progress: Progress = iter) -> tuple[list[Fault], int]:
     """Puts back damaged or missing originals, and missing pictures. Returns those still wanting, and how many came."""
     with _writing(store.folder), files_lock(store.folder):
-        kept, faults, mended = {sha256 for (sha256,) in store.rows(KEPT)}, list[Fault](), list[str]()
+        kept, faults, mended = kept_hashes(store), list[Fault](), list[str]()
         pictures = [path for path in backup.manifest.files if path.startswith(PAGES) and Path(path).name[:64] in kept]
-        for path in progress([*map(_original, sorted(kept)), *pictures]):
+        for path in progress([*map(original_place, sorted(kept)), *pictures]):
             target = store.folder / path
             if target.exists() if path.startswith(PAGES) else sha256_of(target) == target.name:
                 continue
@@ -89,13 +89,9 @@ def _database(backup: Backup, folder: Path) -> Iterator[Store]:
 
 def _faults_of_records(backup: Backup, store: Store, heads: Sequence[str]) -> Iterator[Fault]:
     yield from record_faults(store, [backup.manifest.head, *heads])
-    yield from (
-        _lost(path) for (sha256,) in store.rows(KEPT) if backup.manifest.files.get(path := _original(sha256)) != sha256
-    )
-
-
-def _original(sha256: str) -> str:
-    return f"{ORIGINALS}/{sha256[:2]}/{sha256}"
+    for sha256 in sorted(kept_hashes(store)):
+        if backup.manifest.files.get(path := original_place(sha256)) != sha256:
+            yield _lost(path)
 
 
 def _lost(path: str) -> Fault:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from appliance.casework import audit, index, scans
-from appliance.casework.cases import Case
+from appliance.casework.cases import Case, is_open
 from appliance.casework.clock import now
 from appliance.casework.files import remove_disposed
 from appliance.casework.locks import files_lock
@@ -79,7 +79,7 @@ def finish(store: Store) -> None:
 
 
 def _require_at_rest(store: Store, case: Case, planned: Plan) -> None:
-    if store.value("SELECT 1 FROM disposals WHERE id = ?", case.id):
+    if not is_open(store, case.id):
         raise StoreError("The case has already been disposed of.")
     if (scan := scans.latest(store)) and scan.open and scan.case == case.name:
         raise StoreError("Pages are being scanned into this case. Wait for the scan to end.")

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from appliance.casework.store import Store, StoreError
 
-DRAFTS, ORIGINALS, PAGES = "drafts", "originals", "pages"
+DRAFTS, ORIGINALS, PAGES, INDEX = "drafts", "originals", "pages", "index"
 # The hashes of the originals and reports that a store must hold.
 KEPT = """SELECT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL
           UNION SELECT sha256 FROM reports WHERE case_id NOT IN (SELECT id FROM disposals)"""
@@ -41,8 +41,17 @@ class Draft:
                 os.close(descriptor)
 
 
+def kept_hashes(store: Store) -> set[str]:
+    return {sha256 for (sha256,) in store.rows(KEPT)}
+
+
+def original_place(sha256: str) -> str:
+    """Within a store's folder."""
+    return f"{ORIGINALS}/{sha256[:2]}/{sha256}"
+
+
 def original_path(store: Store, sha256: str) -> Path:
-    return store.folder / ORIGINALS / sha256[:2] / sha256
+    return store.folder / original_place(sha256)
 
 
 def picture_path(store: Store, sha256: str, page: int, kind: str) -> Path:

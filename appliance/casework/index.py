@@ -15,7 +15,7 @@ from appliance.analysis.hand import Hands, Lines
 from appliance.analysis.projection import VECTOR
 from appliance.analysis.results import Analysis
 from appliance.casework import runs
-from appliance.casework.files import drafted
+from appliance.casework.files import INDEX, drafted
 from appliance.casework.store import Store
 from models import WRITER_MEMBERS, model_version
 
@@ -33,7 +33,7 @@ def row_of(run_id: int, analysis: Analysis) -> bytes:
 
 
 def index_path(store: Store) -> Path:
-    return store.folder / "index" / f"{model_version()}.rows"
+    return store.folder / INDEX / f"{model_version()}.rows"
 
 
 def catch_up(store: Store) -> None:

@@ -30,9 +30,10 @@ def supersede(store: Store, earlier_id: int, later_id: int, who: str) -> None:
 
 def record(store: Store, draft: Draft, arrival: Arrival, case: str | None) -> int:
     """Call it in a transaction. Returns the document's id. Bytes that the case already has only gain an arrival."""
-    if not store.rows(KNOWN, draft.sha256, case):
-        case = _unless_disposed(store, case)
-    if known := store.rows(KNOWN, draft.sha256, case):
+    known = store.rows(KNOWN, draft.sha256, case)
+    if not known and _unless_disposed(store, case) != case:
+        return record(store, draft, arrival, None)
+    if known:
         document_id, to_analyse, disposed_at = known[0]
         store.rows("UPDATE documents SET superseded_by = NULL WHERE id = ?", document_id)
     else:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from appliance.casework import audit
-from appliance.casework.files import KEPT, open_original
+from appliance.casework.files import kept_hashes, open_original
 from appliance.casework.store import Store, StoreError
 
 Fault: TypeAlias = dict[str, str]
@@ -16,7 +16,7 @@ Fault: TypeAlias = dict[str, str]
 def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
     yield from record_faults(store, heads)
     with suppress(sqlite3.DatabaseError):  # reported above
-        for (sha256,) in store.rows(KEPT):
+        for sha256 in sorted(kept_hashes(store)):
             try:
                 open_original(store, sha256).close()
             except StoreError as error:

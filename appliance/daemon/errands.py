@@ -23,7 +23,7 @@ def scan(settings: Settings, who: str, source: Source | None, case: str) -> tupl
     A running daemon does the work. If there is none, or it stops meanwhile, this process supervises it.
     """
     create_store(settings.data_folder)
-    children = [parts.scanner(), *map(parts.worker, range(1, settings.analysis.workers + 1))]
+    children = [parts.scanner(), *parts.workers(settings.analysis.workers)]
     with ExitStack() as stack:
         store, running, request_id = stack.enter_context(Store(settings.data_folder)), None, None
         while True:

@@ -24,17 +24,20 @@ def findings(settings: Settings) -> list[Finding]:
 
 def _is_unused(settings: Settings) -> bool:
     try:
-        return not (settings.data_folder / DATABASE).stat()
+        (settings.data_folder / DATABASE).stat()
     except OSError as error:
         return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _is_running(settings: Settings) -> bool:
     try:
         with daemon_lock(settings.data_folder):
             return False
-    except (BusyError, OSError) as error:
-        return isinstance(error, BusyError)
+    except BusyError:
+        return True
+    except OSError:
+        return False
 
 
 def _of_daemon(store: Store) -> list[Finding]:

@@ -26,7 +26,11 @@ def scanner() -> Child:
     return Child("scanner", "appliance.daemon.scanning:watch_scanner", after_crash, finishing_s=finishing_s)
 
 
-def worker(number: int) -> Child:
+def workers(count: int) -> list[Child]:
+    return [_worker(number) for number in range(1, count + 1)]
+
+
+def _worker(number: int) -> Child:
     name = f"worker {number}"
 
     def after_crash(store: Store, exit_code: int) -> None:
@@ -35,10 +39,10 @@ def worker(number: int) -> Child:
             status.report(store, "analysis", "fault", WORKER_LOST)
 
     def is_needed(store: Store) -> bool:
-        if number == 1 and stored.is_due(store):
-            return True
+        if stored.is_due(store):
+            return number == 1
         has_work = jobs.has_work_for(store, name, number) or (number == 1 and jobs.is_expected(store))
-        return has_work and not (stored.is_due(store) or stored.unfitness(store))
+        return has_work and not stored.unfitness(store)
 
     return Child(name, "appliance.daemon.worker:work", after_crash, is_needed)
 

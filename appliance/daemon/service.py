@@ -41,8 +41,7 @@ def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None
         signal.signal(number, stop)
     with ExitStack() as stack:
         web, listeners = _listen(settings, stack)
-        workers = map(parts.worker, range(1, settings.analysis.workers + 1))
-        children = [parts.page(listeners), parts.inbox(), parts.scanner(), *workers]
+        children = [parts.page(listeners), parts.inbox(), parts.scanner(), *parts.workers(settings.analysis.workers)]
         running = stack.enter_context(supervising(replace(settings, web=web), children))
         jobs.enqueue_outdated(running.store)
         _run(running, notifier, lambda: bool(stops), lambda: announce(web, _set_up_link(running.store, web)), web.url)

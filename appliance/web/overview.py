@@ -21,11 +21,12 @@ blueprint = Blueprint("overview", __name__)
 @allow("technician")
 def home() -> str:
     (waiting, running), parts = jobs.counts(store()), status.read(store())
+    slow_findings = stored.read(store())
     return render_template(
         "status.html",
         parts=parts,
-        findings=[*quick_checks.of_intake(parts), *quick_checks.of_box(settings(), store()), *stored.read(store())],
-        checking=stored.is_due(store()),
+        findings=[*quick_checks.of_intake(parts), *quick_checks.of_box(settings(), store()), *slow_findings],
+        checking=not slow_findings,
         scan=scans.latest(store()),
         waiting=waiting,
         running=running,
