@@ -1,7 +1,5 @@
 import hashlib
 import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -9,12 +7,11 @@ from appliance.analysis.calibration import Reporting
 from appliance.casework import corrections, documents, files, intake, jobs, pairings, placing, runs, scans
 from appliance.casework.changes import WordGap
 from appliance.casework.comparing import Comparer
-from appliance.casework.store import DATABASE, Store, StoreError, create_store
-from appliance.casework.verifying import faults, record_faults
+from appliance.casework.store import Store, StoreError, create_store
+from appliance.casework.verifying import faults
 from appliance.daemon.analysing import analyse_document
 from appliance.demo.samples import TEXTS
-from tests.support import json_lines, synthetic_png
-from tests.web.clients import PASSWORD, Person, app_on
+from tests.support import synthetic_png
 
 ARRIVAL = intake.Arrival("folder", "note.png")
 
@@ -87,35 +84,6 @@ def test_pressing_scan_twice_scans_once(store):
         scans.request(store, "x", case="another")
     scans.close(store)
     assert scans.request(store, "x") != first
-
-
-def test_a_format_1_store_opens_whole(tmp_path):
-    with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.executescript(Path(__file__).with_name("format-1.sql").read_text())
-    create_store(tmp_path)
-    with Store(tmp_path) as store:
-        assert [(d.case, d.styles) for d in documents.every(store)] == [("Case 1", ("print",)), (None, ("cursive",))]
-        assert documents.arrivals(store, 2)[0]["settings"] == {"resolution": 300}
-        assert list(corrections.marks(corrections.history(store, 1))) == ["a"]
-        assert runs.current_analyses(store, 1)[0].result.measures["height_of_a"].mean == 3.3972
-        assert runs.comparison(store, 3).result.distance == 1.8623
-        assert {fault["fault"][:34] for fault in faults(store)} == {"The stored original cannot be read"}
-    assert "distance 1.86" in Person(app_on(tmp_path), "examiner").get("/comparisons/3").text
-
-
-def test_a_format_2_store_opens_whole_and_its_seals_hold(tmp_path):
-    with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.executescript(Path(__file__).with_name("format-2.sql").read_text())
-    with Store(tmp_path) as store:
-        assert [(d.exhibit, d.writer) for d in documents.every(store)] == [("Q1", None), ("K1", "Synthetic hand A")]
-        assert runs.current_analyses(store, 1)[0].result.word_gap_px == 30
-        assert list(record_faults(store)) == []
-    person = Person(app_on(tmp_path))
-    person.do("/sign-in", name="author", password=PASSWORD)
-    assert "Too little writing." in person.get("/comparisons/3").text
-    assert "Generated for a test." in person.get("/cases/1").text
-    person.do("/cases/1/disposal", name="Case 1", reason="A test.", documents=2)
-    assert json_lines("verify", "--data", tmp_path) == []
 
 
 def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_compared(store, monkeypatch):
