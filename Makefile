@@ -6,19 +6,25 @@ INSTALL := -m pip install --quiet --constraint requirements.lock
 SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
 RUNTIME := .venv/installed$(SCANNER:%=-with-%)
 
-.PHONY: demo install test test-tflite-runtime test-arm test-installer fuzz benchmark models lock
+.PHONY: demo install test lint test-tflite-runtime test-arm test-installer fuzz benchmark models lock
 
 demo: $(RUNTIME)
 	$(BIN)/inkstand demo
 
 install: $(RUNTIME)
 
-test: .venv/installed-dev
+test: lint
+	$(BIN)/pytest
+
+# mypy and import-linter need the package as one tree, which is made of links to the sources.
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	rm -rf build/lint && mkdir -p build/lint
+	cp -Rs "$(CURDIR)/appliance" build/lint/inkstand
+	cp -Rs "$(CURDIR)/drivers" "$(CURDIR)/models" build/lint/inkstand
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest
+	PYTHONPATH=build/lint $(BIN)/lint-imports --no-cache
 
 # The analysis with the packages that 32-bit ARM gets. tflite-runtime has wheels up to Python 3.11.
 test-tflite-runtime:
@@ -26,6 +32,7 @@ test-tflite-runtime:
 	sed -n -e "s/ ; platform_machine == 'armv7l'$$//p" -e '/;/!p' requirements.lock > .venv-tflite/arm.lock
 	.venv-tflite/bin/python -m pip install --quiet --constraint .venv-tflite/arm.lock \
 		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
+	.venv-tflite/bin/python -m pip install --quiet --no-deps --editable .
 	.venv-tflite/bin/python -m pytest tests/analysis
 
 # The analysis under qemu. INKSTAND_ARM_PAGES=N takes more real pages of each set.

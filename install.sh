@@ -150,7 +150,7 @@ read_settings() {
     local found
     found=$(as_service "$environment/bin/python" -c '
 import pathlib, sys
-from appliance.settings import SettingsError, load_settings
+from inkstand.settings import SettingsError, load_settings
 try:
     found = load_settings(pathlib.Path(sys.argv[1]))
 except SettingsError as error:

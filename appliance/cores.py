@@ -13,8 +13,8 @@ from typing import TypeVar
 
 import cv2
 
-from appliance.analysis.network import line_network, style_network, writer_network
-from drivers.errors import RefusalError
+from inkstand.analysis.recognition.runtime import line_network, style_network, writer_network
+from inkstand.drivers.errors import RefusalError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

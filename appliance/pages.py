@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from appliance.analysis.axes import upright_page
-from drivers.errors import UnreadableFileError
-from drivers.formats import read_sheets
-from drivers.limits import MAX_FILE_BYTES
-from drivers.page import Page
-from drivers.rasteriser import rasterise
+from inkstand.analysis.recognition.device_axes import upright_page
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats import read_sheets
+from inkstand.drivers.limits import MAX_FILE_BYTES
+from inkstand.drivers.page import Page
+from inkstand.drivers.rasteriser import rasterise
 
 
 def read_pages(file: BinaryIO) -> Iterator[Page]:

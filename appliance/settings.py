@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from appliance.casework.calibrations import EvidenceSettings
-from appliance.casework.lab import LabSettings
-from drivers.errors import RefusalError
-from drivers.sane_config import USB_BACKENDS
-from drivers.scanner_options import Source
+from inkstand.casework.calibrations import EvidenceSettings
+from inkstand.casework.lab import LabSettings
+from inkstand.drivers.errors import RefusalError
+from inkstand.drivers.sane_config import USB_BACKENDS
+from inkstand.drivers.scanner_options import Source
 
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 Folder = Annotated[str, Meta(pattern=r"^[^\x00]+$")]

@@ -13,9 +13,11 @@ from typing import Any
 
 from werkzeug.test import encode_multipart
 
-from appliance.casework import accounts, cases, credentials, jobs
-from appliance.casework.store import Store
 from benchmarks.timing import INKSTAND, wait_until
+from inkstand.casework import cases
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.store import Store
 
 WHO = "benchmark"
 SETTINGS = """store.folder = "data"

@@ -12,13 +12,14 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from appliance.casework import documents, jobs
-from appliance.casework.store import Store, create_store
-from appliance.casework.verifying import faults
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_image, as_inkml
 from benchmarks.inputs import Inputs
 from benchmarks.timing import INKSTAND, row
+from inkstand.casework import documents
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.store import Store, create_store
+from inkstand.casework.storage.verifying import faults
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_image, as_inkml
 
 SETTINGS = 'store.folder = "data"\ninbox.folder = "inbox"\ninbox.settle_s = 0.5\nscanner.backends = []\nweb.port = 0\n'
 FILES, KILLS = 1000, 50

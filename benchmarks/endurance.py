@@ -7,11 +7,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from appliance.casework import jobs, status
-from appliance.settings import InboxSettings
 from benchmarks.box import Box, Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import command, row, seconds, wait_until
+from inkstand.casework.queue import jobs, status
+from inkstand.settings import InboxSettings
 
 DOCUMENTS, STEPS, BROWSERS = 5000, 5, 20
 BROWSING_S, IDLING_S = 40, 60

@@ -9,7 +9,7 @@ import cv2
 
 from benchmarks.inputs import Inputs
 from benchmarks.timing import command, first_cores, row, seconds
-from models import SELF_TEST
+from inkstand.models import SELF_TEST
 
 BATCH, LARGE_PAGES, ROUNDS = 100, 8, 3
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 from werkzeug.datastructures import FileStorage
 
-from appliance.settings import InboxSettings
 from benchmarks.box import Box, Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import SCALES, command, row, seconds
+from inkstand.settings import InboxSettings
 
 TRIES = 7
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]

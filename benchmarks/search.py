@@ -4,16 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import Analysis
-from appliance.casework import index, intake, jobs, placing, runs
-from appliance.casework.search import leads_for
-from appliance.casework.store import Store, create_store
-from appliance.pages import read_file
 from benchmarks.box import Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import command, row, seconds
-from models import model_version
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.results import Analysis
+from inkstand.casework import runs
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.queue import jobs
+from inkstand.casework.search import index
+from inkstand.casework.search.leads import leads_for
+from inkstand.casework.storage.store import Store, create_store
+from inkstand.models import model_version
+from inkstand.pages import read_file
 
 SIZES = 10_000, 100_000
 
@@ -25,7 +28,7 @@ def fill(store: Store, page: Analysis, count: int) -> None:
         store.rows(f"{numbers} documents (id, name, state) SELECT i, 'synthetic', 'done' FROM n", count - 1)
         store.rows(f"{numbers} runs SELECT i, 'analysis', i, 1, '[]', '', ?, '', '' FROM n", count - 1, model_version())
         store.rows(f"{numbers} pages SELECT i, 1, i, 'print' FROM n", count - 1)
-    runs.record_analyses(store, placing.receive(store, [b"real"], intake.Arrival("folder", "real")), [page], [])
+    runs.record_analyses(store, filing.receive(store, [b"real"], arrivals.Arrival("folder", "real")), [page], [])
     jobs.finish(store, count)
     rows, chance = np.frombuffer(index.row_of(count, page), index.ROW).repeat(count), np.random.default_rng(0)
     rows["run"] = np.arange(1, count + 1)

@@ -7,11 +7,13 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from appliance.casework import cases, intake, jobs, pairings, placing
-from appliance.casework.store import Store
 from benchmarks.box import WHO, Box, Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import SCALES, command, row, seconds, wait_until
+from inkstand.casework import cases, comparisons
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.store import Store
 
 DOCUMENTS, QUESTIONED, WRITERS, KNOWN_EACH = 1000, 4, 2, 4
 VIEWS = """/ /documents /documents?text=synthetic-500 /documents?style=cursive&since=2020-01-01 /tray /cases /cases/1
@@ -39,7 +41,7 @@ def _timings(inputs: Inputs, box: Box, scale: int) -> Iterator[tuple[str, float]
         return seconds(partial(visitor.ask, path, body), repeats)
 
     yield "page: run the case's comparisons", timed("/cases/1/comparisons", {})
-    run_id = pairings.of_case(box.store, 1)[0].run_id
+    run_id = comparisons.of_case(box.store, 1)[0].run_id
     yield "page: save an opinion", timed(f"/comparisons/{run_id}/notes", {"kind": "opinion", "text": "An opinion."})
     for path in VIEWS.split():
         yield f"`{path}`", timed(path.replace("RUN", str(run_id)), None, 5)
@@ -62,7 +64,7 @@ def _add_real_case(inputs: Inputs, box: Box, scale: int) -> int:
     for number, page in enumerate(pages):
         writer = None if number < QUESTIONED * scale else f"Writer {number % WRITERS}"
         exhibit_id = cases.save_exhibit(box.store, 1, f"E{number}", "", writer, WHO)
-        placing.receive(box.store, [page.read_bytes()], intake.Arrival("upload", page.name), "Real", exhibit_id, WHO)
+        filing.receive(box.store, [page.read_bytes()], arrivals.Arrival("upload", page.name), "Real", exhibit_id, WHO)
     box.await_results(len(pages))
     return len(pages)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from drivers.errors import RefusalError
+from inkstand.drivers.errors import RefusalError
 
 SELF_SIGNED = "certificate.pem"
 # Apple's systems refuse a longer one.

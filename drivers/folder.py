@@ -11,9 +11,9 @@ from typing import BinaryIO
 
 import msgspec
 
-from drivers.errors import UnreadableFileError
-from drivers.limits import MAX_FILE_BYTES, require_within
-from drivers.tails import tail_of
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.limits import MAX_FILE_BYTES, require_within
+from inkstand.drivers.tails import tail_of
 
 IGNORED_FOLDER = re.compile(
     r"\..*|__macosx|@eadir|[#@$]recycle(\.bin)?|system volume information|lost\+found"

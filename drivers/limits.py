@@ -1,6 +1,6 @@
 """Input limits, set above real use: A3 at 600 dpi is 70 million pixels, and a full page of ink 100,000 points."""
 
-from drivers.errors import UnreadableFileError
+from inkstand.drivers.errors import UnreadableFileError
 
 MAX_FILE_BYTES = 4 * 1000 * 1000 * 1000
 MAX_PAGE_PIXELS = 85_000_000

@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from drivers.limits import MAX_PAINTED_PIXELS, require_within
-from drivers.page import Fill, Pixels, Points, Shape
+from inkstand.drivers.limits import MAX_PAINTED_PIXELS, require_within
+from inkstand.drivers.page import Fill, Pixels, Points, Shape
 
 SUBPIXEL_BITS = 4
 BROADEST_PX = 4000

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from drivers.errors import UnreadableFileError
-from drivers.page import Page, Pixels, Points, Shape, Strokes
-from drivers.painting import paint, placed
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Page, Pixels, Points, Shape, Strokes
+from inkstand.drivers.painting import paint, placed
 
 # With these, strokes look like ballpoint writing scanned at 300 dpi, whatever the device's units.
 STROKE_HEIGHT_PX = 56

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from drivers.errors import ScannerError
-from drivers.scanner_options import (
+from inkstand.drivers.errors import ScannerError
+from inkstand.drivers.scanner_options import (
     BUTTONS,
     PAPER_SENSORS,
     OptionValue,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
-from drivers.errors import ScannerError
+from inkstand.drivers.errors import ScannerError
 
 OptionValue: TypeAlias = str | bool | int | float
 Source: TypeAlias = Literal["auto", "flatbed", "feeder", "duplex"]

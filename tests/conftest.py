@@ -50,7 +50,7 @@ def mount():
 
 @pytest.fixture
 def store(tmp_path):
-    from appliance.casework.store import Store, create_store
+    from inkstand.casework.storage.store import Store, create_store
 
     create_store(tmp_path / "data")
     with Store(tmp_path / "data") as opened:

@@ -9,10 +9,10 @@ import warnings
 import zipfile
 from contextlib import suppress
 
-from drivers.errors import UnreadableFileError
-from drivers.formats import read_sheets
-from drivers.page import Strokes
-from drivers.rasteriser import rasterise
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats import read_sheets
+from inkstand.drivers.page import Strokes
+from inkstand.drivers.rasteriser import rasterise
 from tests.drivers import exports
 from tests.drivers.exports import zipped
 from tests.drivers.test_pen_formats import BAR, HIGHLIGHTER, WHITE

@@ -10,8 +10,10 @@ from pathlib import Path
 from urllib.parse import urlencode, urljoin
 from urllib.request import HTTPCookieProcessor, HTTPSHandler, ProxyHandler, Request, build_opener
 
-from appliance.casework import accounts, cases, credentials, documents, status
-from appliance.casework.store import Store
+from inkstand.casework import cases, documents
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.queue import status
+from inkstand.casework.storage.store import Store
 from tests.support import INKSTAND, eventually
 
 

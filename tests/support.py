@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_png
-from appliance.pages import read_pages
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_png
+from inkstand.pages import read_pages
 
 ROOT = Path(__file__).parents[1]
 INKSTAND = str(Path(sys.executable).with_name("inkstand"))

@@ -5,9 +5,9 @@ import random
 import cv2
 import numpy as np
 
-from appliance.analysis.glyphs import to_cell
-from drivers.page import Pixels, Points
-from models import CHARACTERS
+from inkstand.analysis.recognition.glyphs import to_cell
+from inkstand.drivers.page import Pixels, Points
+from inkstand.models import CHARACTERS
 from training.glyph_sets import ENLARGEMENT, Glyphs, enlarged, trimmed
 
 ASCENDING, DESCENDING = "bdfhklt", "gjpqy"

@@ -11,13 +11,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from appliance.analysis.calibration import Calibration
-from appliance.analysis.results import Media
-from appliance.validation.figures import cllr
-from appliance.validation.fitting import fit_curves, held_out_log10_lrs
-from appliance.validation.gathering import Gathered, Writer, gather, varied
-from appliance.validation.pairs import MEDIA, Collection, Pairs
-from models import CALIBRATION, model_version
+from inkstand.analysis.evidence.calibration import Calibration
+from inkstand.analysis.results import Media
+from inkstand.models import CALIBRATION, model_version
+from inkstand.validation.figures import cllr
+from inkstand.validation.fitting import fit_curves, held_out_log10_lrs
+from inkstand.validation.gathering import Gathered, Writer, gather, varied
+from inkstand.validation.pairs import MEDIA, Collection, Pairs
 from training.corpus import CorpusPage, train_pages
 from training.writer_examples import unseen_by
 

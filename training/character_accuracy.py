@@ -5,7 +5,7 @@ import string
 import numpy as np
 from numpy.typing import NDArray
 
-from models import CHARACTERS
+from inkstand.models import CHARACTERS
 
 GROUPS = {
     "digits": string.digits,

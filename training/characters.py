@@ -11,9 +11,9 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.analysis.glyphs import CELL_PX
-from drivers.page import Pixels
-from models import CHARACTER_NETWORK, CHARACTERS, NOT_ONE_CHARACTER
+from inkstand.analysis.recognition.glyphs import CELL_PX
+from inkstand.drivers.page import Pixels
+from inkstand.models import CHARACTER_NETWORK, CHARACTERS, NOT_ONE_CHARACTER
 from training import glyph_sets
 from training.augment import Compositor, single_cell
 from training.character_accuracy import accuracy_pct

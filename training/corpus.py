@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from appliance.analysis.results import Box
-from appliance.pages import read_file
-from drivers.page import Page
+from inkstand.analysis.results import Box
+from inkstand.drivers.page import Page
+from inkstand.pages import read_file
 
 HELD_OUT_ONE_WRITER_IN = 12
 

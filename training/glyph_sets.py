@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.analysis.glyphs import to_cell
-from drivers.page import Pixels
-from models import CHARACTERS
+from inkstand.analysis.recognition.glyphs import to_cell
+from inkstand.drivers.page import Pixels
+from inkstand.models import CHARACTERS
 
 VALIDATION_ONE_WRITER_IN = 20
 ENLARGEMENT = 3

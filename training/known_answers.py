@@ -5,10 +5,10 @@ python -m training.known_answers
 
 import json
 
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import LABEL, TEXTS, as_image, as_inkml, as_png
-from appliance.doctor.self_test import KNOWN_ANSWERS, SAMPLES, answers
-from models import CHECKSUMS, SELF_TEST, checksums
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import LABEL, TEXTS, as_image, as_inkml, as_png
+from inkstand.doctor.self_test import KNOWN_ANSWERS, SAMPLES, answers
+from inkstand.models import CHECKSUMS, SELF_TEST, checksums
 
 DPI, CHARACTERS = 200, 130
 

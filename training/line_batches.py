@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.analysis.geometry import Floats
-from appliance.analysis.reading import INKED_SHADE
-from appliance.analysis.strips import CENTRE_ROW, ROWS
-from drivers.page import Pixels
-from models import BLANK, COLUMNS_PER_FRAME, POSES, SYMBOLS
+from inkstand.analysis.geometry import Floats
+from inkstand.analysis.layout.normalise import CENTRE_ROW, ROWS
+from inkstand.analysis.recognition.line_network import INKED_SHADE
+from inkstand.drivers.page import Pixels
+from inkstand.models import BLANK, COLUMNS_PER_FRAME, POSES, SYMBOLS
 from training.line_examples import ZOOM, Example
 
 RIBBON_COLUMNS = 5120

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from defusedxml import ElementTree
 
-from appliance.analysis.geometry import Floats
-from appliance.analysis.ink import find_ink
-from appliance.analysis.lines import find_lines
-from appliance.analysis.paper import cleaned
-from appliance.analysis.strips import Strip, strips_of
-from drivers.page import Page, Pixels
-from models import SYMBOLS
+from inkstand.analysis.geometry import Floats
+from inkstand.analysis.layout.lines import find_lines
+from inkstand.analysis.layout.normalise import Strip, strips_of
+from inkstand.analysis.preprocess.background import cleaned
+from inkstand.analysis.preprocess.binarise import find_ink
+from inkstand.drivers.page import Page, Pixels
+from inkstand.models import SYMBOLS
 from training.corpus import CorpusPage
 
 # Examples are kept finer than the network's input, so that they can be distorted and their pen changed.

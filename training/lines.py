@@ -15,8 +15,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from appliance.analysis.strips import ROWS
-from models import BLANK, LINE_NETWORK, POSES, SYMBOLS
+from inkstand.analysis.layout.normalise import ROWS
+from inkstand.models import BLANK, LINE_NETWORK, POSES, SYMBOLS
 from training import glyph_sets, synthetic_lines
 from training.augment import Compositor
 from training.corpus import train_pages

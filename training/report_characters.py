@@ -8,7 +8,7 @@ from pathlib import Path
 
 import keras
 
-from appliance.analysis.network import character_network
+from inkstand.analysis.recognition.runtime import character_network
 from training import glyph_sets
 from training.character_accuracy import GROUPS, accuracy_pct
 from training.characters import BATCH, FLOAT_NETWORK, as_input

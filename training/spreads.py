@@ -14,12 +14,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from appliance.analysis.distance import FeatureVector, Spread, feature_vector
-from appliance.analysis.measures import OWN_UNITS
-from appliance.analysis.occurrences import FEWEST_LETTERS
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import Measure
-from models import MEASURE_SPREADS
+from inkstand.analysis.evidence.distance import FeatureVector, Spread, feature_vector
+from inkstand.analysis.measures.letter_sizes import FEWEST_LETTERS
+from inkstand.analysis.measures.samples import OWN_UNITS
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.results import Measure
+from inkstand.models import MEASURE_SPREADS
 from training.corpus import CorpusPage, train_pages
 
 # The corpus has no pressure, so this one is set by judgement.

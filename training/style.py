@@ -14,10 +14,10 @@ import keras
 import msgspec
 import numpy as np
 
-from appliance.analysis.geometry import Floats, Indices
-from appliance.analysis.joins import Joins
-from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, StyleModel, is_enough, label_of
-from models import STYLE_MODEL
+from inkstand.analysis.geometry import Floats, Indices
+from inkstand.analysis.measures.joins import Joins
+from inkstand.analysis.measures.style import FEWEST_WORDS_IN_A_LINE, StyleModel, is_enough, label_of
+from inkstand.models import STYLE_MODEL
 from training import style_network
 from training.corpus import train_pages
 from training.style_examples import SYNTHETIC_PAGES, Styled, synthetic, with_other_pens

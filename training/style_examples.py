@@ -8,17 +8,17 @@ from operator import add
 
 import cv2
 import numpy as np
-from skimage.morphology import skeletonize
 
-from appliance.analysis.joins import Joins, count_joins
-from appliance.analysis.paper import cleaned
-from appliance.analysis.pipeline import words_of
-from appliance.analysis.style import joinedness
-from appliance.analysis.writing import find_writing
-from appliance.demo.hands import random_hand, write
-from appliance.demo.samples import TEXTS, as_image
-from drivers.page import Page, Pixels, Strokes
-from drivers.rasteriser import rasterise
+from inkstand.analysis.measures.joins import Joins, count_joins
+from inkstand.analysis.measures.style import joinedness
+from inkstand.analysis.pipeline import words_of
+from inkstand.analysis.preprocess.background import cleaned
+from inkstand.analysis.recognition.handwriting import find_writing
+from inkstand.analysis.writer.skeleton import thinned
+from inkstand.demo.hands import random_hand, write
+from inkstand.demo.samples import TEXTS, as_image
+from inkstand.drivers.page import Page, Pixels, Strokes
+from inkstand.drivers.rasteriser import rasterise
 from training.corpus import CorpusPage
 from training.line_examples import ZOOM
 
@@ -56,7 +56,7 @@ def _pens(page: Page) -> Iterator[Page]:
     yield page
     yield replace(page, grey=np.asarray(cv2.erode(page.grey, np.ones((3, 3), np.uint8))))
     ink = cv2.threshold(cleaned(page).grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    paths, _ = cv2.findContours(skeletonize(ink).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    paths, _ = cv2.findContours(thinned(np.asarray(ink, np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     yield rasterise(Strokes(tuple(np.asarray(path[::2, 0], float) for path in paths if len(path) > 4), None))
 
 

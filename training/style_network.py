@@ -8,11 +8,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from appliance.analysis.geometry import Floats
-from appliance.analysis.reading import INKED_SHADE
-from appliance.analysis.strips import ROWS
-from drivers.page import Pixels
-from models import COLUMNS_PER_FRAME, STYLE_NETWORK
+from inkstand.analysis.geometry import Floats
+from inkstand.analysis.layout.normalise import ROWS
+from inkstand.analysis.recognition.line_network import INKED_SHADE
+from inkstand.drivers.page import Pixels
+from inkstand.models import COLUMNS_PER_FRAME, STYLE_NETWORK
 from training.int8 import quantised
 from training.line_batches import distorted
 from training.line_examples import ZOOM, Example

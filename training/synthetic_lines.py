@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from appliance.analysis.geometry import Floats
-from appliance.analysis.strips import CENTRE_ROW, MARGIN_COLUMNS, MIDDLE_ROWS, ROWS
-from appliance.demo.hands import random_hand, write
-from appliance.demo.samples import as_image
-from drivers.page import Page, Pixels
+from inkstand.analysis.geometry import Floats
+from inkstand.analysis.layout.normalise import CENTRE_ROW, MARGIN_COLUMNS, MIDDLE_ROWS, ROWS
+from inkstand.demo.hands import random_hand, write
+from inkstand.demo.samples import as_image
+from inkstand.drivers.page import Page, Pixels
 from training.augment import MIDDLE_ZONE_PX, Compositor
 from training.line_examples import ZOOM, Example, as_symbols, page_strips, sideways
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.analysis.tracings import ROWS, ZOOM, redrawn
-from drivers.page import Pixels
+from inkstand.analysis.writer.normalise import ROWS, ZOOM, redrawn
+from inkstand.drivers.page import Pixels
 from training.writer_examples import Traced
 
 # About five letters. On longer stretches the network learns its own writers and does worse on others.

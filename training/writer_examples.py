@@ -9,14 +9,14 @@ from multiprocessing import Pool
 import cv2
 import numpy as np
 
-from appliance.analysis.paper import cleaned
-from appliance.analysis.pipeline import words_of
-from appliance.analysis.tracings import Tracing, tracings_of
-from appliance.analysis.words import Words
-from appliance.analysis.writing import find_writing
-from appliance.validation.variations import variations_of
-from drivers.page import Page
-from models import WRITER_MEMBERS
+from inkstand.analysis.pipeline import words_of
+from inkstand.analysis.preprocess.background import cleaned
+from inkstand.analysis.recognition.handwriting import find_writing
+from inkstand.analysis.recognition.words import Words
+from inkstand.analysis.writer.normalise import Tracing, tracings_of
+from inkstand.drivers.page import Page
+from inkstand.models import WRITER_MEMBERS
+from inkstand.validation.variations import variations_of
 from training.corpus import CorpusPage
 
 

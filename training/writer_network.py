@@ -10,8 +10,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from appliance.analysis.tracings import ROWS
-from models import WRITER_CELL, WRITER_MEMBERS, WRITER_NETWORK
+from inkstand.analysis.writer.normalise import ROWS
+from inkstand.models import WRITER_CELL, WRITER_MEMBERS, WRITER_NETWORK
 from training.int8 import quantised
 from training.writer_batches import Writers
 

@@ -9,8 +9,8 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from models import WRITER_MEMBERS
-from training import writer_network, writer_projection
+from inkstand.models import WRITER_MEMBERS
+from training import writer_lda, writer_network
 from training.corpus import train_pages
 from training.writer_batches import Writers
 from training.writer_examples import trace, unseen_by
@@ -29,7 +29,7 @@ def main() -> None:
         train = partial(writer_network.train_member, steps=arguments.steps, bfloat16=arguments.bfloat16)
         list(workers.map(train, range(WRITER_MEMBERS), seen))
     writer_network.export(Writers(traced))
-    writer_projection.fit(traced, unseen)
+    writer_lda.fit(traced, unseen)
 
 
 if __name__ == "__main__":

@@ -6,24 +6,24 @@ from functools import reduce
 from operator import add
 from statistics import median
 
-from appliance.analysis import baselines, word_measures
-from appliance.analysis.edits import Edits, with_zone_lines, word_breaks_by_line, writing_on
-from appliance.analysis.geometry import Flags
-from appliance.analysis.joins import Joins, count_joins
-from appliance.analysis.letters import Letters, find_letters
-from appliance.analysis.measures import Taken, traced_measures
-from appliance.analysis.occurrences import commonest_letters, size_samples
-from appliance.analysis.paper import Paper
-from appliance.analysis.pen import pen_samples
-from appliance.analysis.profile import profile_of
-from appliance.analysis.results import Analysis, Character, Line, Match, SetAside, Style
-from appliance.analysis.strips import Strip
-from appliance.analysis.stroke_width import stroke_width_samples
-from appliance.analysis.style import FEWEST_WORDS_IN_A_LINE, judge_style
-from appliance.analysis.templates import Template, find_matches
-from appliance.analysis.words import Words, find_words, gap_threshold_px, ink_runs
-from appliance.analysis.writing import Writing
-from drivers.page import Page
+from inkstand.analysis.corrections import Edits, with_zone_lines, word_breaks_by_line, writing_on
+from inkstand.analysis.geometry import Flags
+from inkstand.analysis.layout.normalise import Strip
+from inkstand.analysis.measures import slant, spacing
+from inkstand.analysis.measures.joins import Joins, count_joins
+from inkstand.analysis.measures.letter_sizes import commonest_letters, size_samples
+from inkstand.analysis.measures.pen import pen_samples
+from inkstand.analysis.measures.samples import Taken, traced_measures
+from inkstand.analysis.measures.stroke_width import stroke_width_samples
+from inkstand.analysis.measures.style import FEWEST_WORDS_IN_A_LINE, judge_style
+from inkstand.analysis.measures.template_search import Template, find_matches
+from inkstand.analysis.preprocess.background import Paper
+from inkstand.analysis.recognition.handwriting import Writing
+from inkstand.analysis.recognition.letters import Letters, find_letters
+from inkstand.analysis.recognition.words import Words, find_words, gap_threshold_px, ink_runs
+from inkstand.analysis.results import Analysis, Character, Line, Match, SetAside, Style
+from inkstand.analysis.writer.profile import profile_of
+from inkstand.drivers.page import Page
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def analyse(page: Page, corrections: Corrections | None = None) -> Analysis:
         letters=tuple(each for line in letters for each in _characters(line, line.sure, edits)),
         content=writing.content,
         turn_degrees=edits.turn_degrees or writing.turn_degrees,
-        skew_degrees=round(baselines.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
+        skew_degrees=round(spacing.direction_degrees(strips) - writing.turn_degrees, 2) if lines else 0,
         set_aside=(*writing.set_aside, *(SetAside(box, "excluded") for box in edits.excluded)),
         profile=profile_of(lines) if lines else (),
         axes=page.axes,
@@ -89,22 +89,22 @@ def words_of(
 def _samples(
     page: Page, paper: Paper, writing: Writing, strips: Sequence[Strip], lines: Sequence[Words]
 ) -> Iterator[Taken]:
-    yield from baselines.zone_samples(strips)
-    yield from baselines.course_samples(strips)
+    yield from spacing.zone_samples(strips)
+    yield from spacing.course_samples(strips)
     for words in lines:
-        yield from word_measures.spacing_samples(words)
-        yield from word_measures.slant_samples(words)
+        yield from slant.spacing_samples(words)
+        yield from slant.slant_samples(words)
         if paper.scanned:  # the width and margins of drawn strokes are the rasteriser's
             yield from stroke_width_samples(words, paper)
     if paper.scanned:
-        yield from baselines.margin_samples(strips, paper.sheet, writing.turn_degrees)
+        yield from spacing.margin_samples(strips, paper.sheet, writing.turn_degrees)
     yield from pen_samples(page.pen, lines, page.grey.shape)
 
 
 def _line(strip: Strip, words: Words, joins: Joins) -> Line:
-    baseline = tuple((x, y) for x, y in baselines.baseline_of(strip).round(1).tolist())
+    baseline = tuple((x, y) for x, y in spacing.baseline_of(strip).round(1).tolist())
     gaps_px, style = tuple(words.gaps.round(1).tolist()), judge_style(joins, FEWEST_WORDS_IN_A_LINE)
-    return Line(strip.line.box, baselines.zones_of(strip), baseline, tuple(words.boxes), gaps_px, style)
+    return Line(strip.line.box, spacing.zones_of(strip), baseline, tuple(words.boxes), gaps_px, style)
 
 
 def _characters(letters: Letters, chosen: Flags, edits: Edits) -> Iterator[Character]:

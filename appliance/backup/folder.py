@@ -14,7 +14,7 @@ from typing import Annotated, BinaryIO
 import msgspec
 from msgspec import Meta
 
-from drivers.errors import RefusalError
+from inkstand.drivers.errors import RefusalError
 
 FORMAT = 1
 MANIFEST, FILES = "manifest.json", "files"

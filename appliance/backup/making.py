@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 import msgspec
 
-from appliance import __version__
-from appliance.backup.folder import (
+from inkstand import __version__
+from inkstand.backup.folder import (
     FAILED,
     FILES,
     FORMAT,
@@ -29,12 +29,12 @@ from appliance.backup.folder import (
     shared_file,
     sync,
 )
-from appliance.casework import audit
-from appliance.casework.clock import now
-from appliance.casework.files import ORIGINALS, PAGES, kept_hashes, original_place, room_bytes
-from appliance.casework.locks import files_lock, locked
-from appliance.casework.store import DATABASE, STORAGE_ERRORS, Store, as_text
-from appliance.casework.verifying import Fault, record_faults
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import ORIGINALS, PAGES, kept_hashes, original_place, room_bytes
+from inkstand.casework.storage.locks import files_lock, locked
+from inkstand.casework.storage.store import DATABASE, STORAGE_ERRORS, Store, as_text
+from inkstand.casework.storage.verifying import Fault, record_faults
 
 Progress: TypeAlias = Callable[[Sequence[str]], Iterable[str]]
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from appliance.backup.folder import WHO, Backup, BackupError, copy_whole, sha256_of, sync
-from appliance.backup.making import Progress
-from appliance.casework import audit
-from appliance.casework.clock import now
-from appliance.casework.files import INDEX, ORIGINALS, PAGES, kept_hashes, original_place
-from appliance.casework.locks import daemon_lock, files_lock
-from appliance.casework.store import DATABASE, Store, StoreError, as_text
-from appliance.casework.verifying import Fault, record_faults
+from inkstand.backup.folder import WHO, Backup, BackupError, copy_whole, sha256_of, sync
+from inkstand.backup.making import Progress
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import INDEX, ORIGINALS, PAGES, kept_hashes, original_place
+from inkstand.casework.storage.locks import daemon_lock, files_lock
+from inkstand.casework.storage.store import DATABASE, Store, StoreError, as_text
+from inkstand.casework.storage.verifying import Fault, record_faults
 
 DRAFT = "restoring"
 # The database leaves first and comes last, so that it is never there without its files.

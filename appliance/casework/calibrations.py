@@ -7,9 +7,9 @@ from typing import Annotated
 
 import msgspec
 
-from appliance.analysis.calibration import USUAL_SCALE, Calibration, Reporting
-from drivers.errors import RefusalError
-from models import model_version
+from inkstand.analysis.evidence.calibration import USUAL_SCALE, Calibration, Reporting
+from inkstand.drivers.errors import RefusalError
+from inkstand.models import model_version
 
 MOST_BYTES = 1_000_000
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from appliance.casework import audit
-from appliance.casework.store import Store, StoreError
-from appliance.casework.texts import one_line, tidied
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.typed_text import one_line, tidied
 
 EXHIBITS = """SELECT e.id, e.case_id, c.name, label, description, writer_id, w.name
               FROM exhibits e JOIN cases c ON c.id = e.case_id LEFT JOIN writers w ON w.id = writer_id"""

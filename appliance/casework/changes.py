@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 import msgspec
 from msgspec import Meta
 
-from appliance.analysis.results import Box, Point, ZoneEdge
+from inkstand.analysis.results import Box, Point, ZoneEdge
 
 EDGE_NAMES = {"highest": "upper limit", "top": "top of the middle zone", "foot": "baseline", "lowest": "lower limit"}
 

@@ -4,12 +4,13 @@ import functools
 import json
 from collections.abc import Callable, Iterable
 
-from appliance.analysis.calibration import Reporting
-from appliance.analysis.comparison import Pool, compare
-from appliance.analysis.results import Analysis
-from appliance.casework import audit, documents, runs
-from appliance.casework.pairings import Cell, Pairing, of_case, table
-from appliance.casework.store import Store, StoreError
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.analysis.evidence.comparison import Pool, compare
+from inkstand.analysis.results import Analysis
+from inkstand.casework import documents, runs
+from inkstand.casework.comparisons import Cell, Pairing, of_case, table
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.store import Store, StoreError
 
 MOST_KNOWN_PAGES, MOST_AT_ONCE = 500, 300
 DISPOSED = """SELECT 1 FROM documents WHERE id IN (SELECT value FROM json_each(?))

@@ -6,11 +6,10 @@ from typing import TypeVar
 
 import msgspec
 
-from appliance.analysis.edits import Edits
-from appliance.analysis.pipeline import Corrections
-from appliance.analysis.results import Box
-from appliance.casework import audit, jobs
-from appliance.casework.changes import (
+from inkstand.analysis.corrections import Edits
+from inkstand.analysis.pipeline import Corrections
+from inkstand.analysis.results import Box
+from inkstand.casework.changes import (
     Change,
     Exclude,
     Flag,
@@ -25,8 +24,10 @@ from appliance.casework.changes import (
     WordGap,
     ZoneLine,
 )
-from appliance.casework.clock import now
-from appliance.casework.store import Store, StoreError
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.store import Store, StoreError
 
 MOST_IN_FORCE = 500
 Kind = TypeVar("Kind", bound=Change)

@@ -4,14 +4,16 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.casework import audit, index, scans
-from appliance.casework.cases import Case, is_open
-from appliance.casework.clock import now
-from appliance.casework.files import remove_disposed
-from appliance.casework.locks import files_lock
-from appliance.casework.runs import EMPTIED
-from appliance.casework.store import Store, StoreError
-from appliance.casework.texts import paragraphs
+from inkstand.casework.cases import Case, is_open
+from inkstand.casework.queue import scans
+from inkstand.casework.runs import EMPTIED
+from inkstand.casework.search import index
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import remove_disposed
+from inkstand.casework.storage.locks import files_lock
+from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.typed_text import paragraphs
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 # The documents of the case, with their earlier versions in the tray. Those of cases that are already disposed of are

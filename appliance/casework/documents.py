@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from appliance.analysis.results import StyleLabel
-from appliance.casework.store import Store
+from inkstand.analysis.results import StyleLabel
+from inkstand.casework.storage.store import Store
 
 SELECT = """
     SELECT d.id, d.name, sha256, state, error, c.name AS "case", superseded_by,

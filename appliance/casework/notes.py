@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from appliance.casework import audit
-from appliance.casework.cases import Exhibit
-from appliance.casework.clock import now
-from appliance.casework.pairings import Pairing
-from appliance.casework.store import Store, StoreError
-from appliance.casework.texts import paragraphs
+from inkstand.casework.cases import Exhibit
+from inkstand.casework.comparisons import Pairing
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.typed_text import paragraphs
 
 Kind: TypeAlias = Literal["custody", "observation", "opinion", "agrees", "disagrees"]
 

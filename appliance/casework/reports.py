@@ -5,10 +5,10 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.casework import audit
-from appliance.casework.clock import now
-from appliance.casework.files import Draft, keep_original
-from appliance.casework.store import Store
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import Draft, keep_original
+from inkstand.casework.storage.store import Store
 
 SELECT = """SELECT reference, case_id, sha256, amends, who, issued_at,
                 (SELECT group_concat(reference, ', ') FROM reports WHERE amends = r.reference) FROM reports r"""

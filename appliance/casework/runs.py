@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from appliance import __version__
-from appliance.analysis.results import Analysis, Comparison, Side
-from appliance.casework import audit
-from appliance.casework.clock import now
-from appliance.casework.store import Store, StoreError
-from models import model_version
+from inkstand import __version__
+from inkstand.analysis.results import Analysis, Comparison, Side
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.store import Store, StoreError
+from inkstand.models import model_version
 
 Result = TypeVar("Result", Analysis, Comparison)
 # The result of a run whose case has been disposed of.

@@ -4,9 +4,9 @@ import os
 
 import click
 
-from appliance import __version__
-from appliance.analysis.results import AnalysisError
-from appliance.cli import (
+from inkstand import __version__
+from inkstand.analysis.results import AnalysisError
+from inkstand.cli import (
     appliance_commands,
     file_commands,
     store_commands,
@@ -14,7 +14,7 @@ from appliance.cli import (
     user_commands,
     validation_commands,
 )
-from drivers.errors import RefusalError
+from inkstand.drivers.errors import RefusalError
 
 
 class _Inkstand(click.Group):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from appliance.cli import options
-from appliance.cli.output import document_text, emit
-from drivers.scanner_options import Source
+from inkstand.cli import options
+from inkstand.cli.output import document_text, emit
+from inkstand.drivers.scanner_options import Source
 
 if TYPE_CHECKING:
-    from appliance.settings import WebSettings
+    from inkstand.settings import WebSettings
 
 
 def _announce(web: "WebSettings", set_up_link: str | None) -> None:
@@ -29,8 +29,8 @@ def _announce(web: "WebSettings", set_up_link: str | None) -> None:
 @options.port
 def serve(config: Path | None, data: Path | None, inbox: Path | None, port: int | None) -> None:
     """Run the appliance: scanner, inbox, analysis and web page."""
-    from appliance.daemon import service
-    from appliance.settings import load_settings
+    from inkstand.daemon import service
+    from inkstand.settings import load_settings
 
     service.serve(load_settings(config, data, inbox, port), _announce)
 
@@ -39,9 +39,9 @@ def serve(config: Path | None, data: Path | None, inbox: Path | None, port: int 
 @options.port
 def demo(port: int | None) -> None:
     """Run the appliance on a throwaway store with synthetic samples."""
-    from appliance.daemon import service
-    from appliance.demo.throwaway import lay_out_demo
-    from appliance.settings import load_settings
+    from inkstand.daemon import service
+    from inkstand.demo.throwaway import lay_out_demo
+    from inkstand.settings import load_settings
 
     os.environ.pop("SANE_CONFIG_DIR", None)  # the demo must not reach a real scanner
     with tempfile.TemporaryDirectory(prefix="inkstand-demo-") as folder:
@@ -61,10 +61,10 @@ def demo(port: int | None) -> None:
 @options.as_json
 def scan(source: Source | None, case: str, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Scan into the store, through the daemon if one is running."""
-    from appliance.daemon import errands
-    from appliance.settings import load_settings
+    from inkstand.daemon import one_shot
+    from inkstand.settings import load_settings
 
-    scanned, error = errands.scan(load_settings(config, data), options.WHO, source, case)
+    scanned, error = one_shot.scan(load_settings(config, data), options.WHO, source, case)
     for document in scanned:
         emit(as_json, document_text(document), document)
     if error and as_json:

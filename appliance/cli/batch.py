@@ -10,18 +10,18 @@ from pathlib import Path
 import click
 import cv2
 
-import models
-from appliance.analysis.overlay import draw_overlay
-from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import Analysis, AnalysisError, Box
-from appliance.analysis.templates import cut_template
-from appliance.analysis.wording import on_page
-from appliance.cli.output import report_error, with_progress
-from appliance.cores import load_models, spread, usable_cores
-from appliance.pages import read_file
-from drivers.errors import RefusalError, UnreadableFileError
-from drivers.formats.units import MM_PER_INCH
-from drivers.page import Page
+from inkstand import models
+from inkstand.analysis.measures.template_search import cut_template
+from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.presentation.overlay import draw_overlay
+from inkstand.analysis.presentation.result_text import on_page
+from inkstand.analysis.results import Analysis, AnalysisError, Box
+from inkstand.cli.output import report_error, with_progress
+from inkstand.cores import load_models, spread, usable_cores
+from inkstand.drivers.errors import RefusalError, UnreadableFileError
+from inkstand.drivers.formats.units import MM_PER_INCH
+from inkstand.drivers.page import Page
+from inkstand.pages import read_file
 
 FILES_AHEAD, PAGES_AHEAD = 8, 1
 

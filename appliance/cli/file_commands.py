@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from appliance import __version__
-from appliance.analysis.results import AnalysisError
-from appliance.cli import options
-from appliance.cli.output import analysis_text, comparison_text, emit, matches_text
+from inkstand import __version__
+from inkstand.analysis.results import AnalysisError
+from inkstand.cli import options
+from inkstand.cli.output import analysis_text, comparison_text, emit, matches_text
 
 BOX_HELP = "A character on the first file's first page, in pixels, to find and measure in every file. Repeatable."
 
@@ -35,7 +35,7 @@ def analyse(
     as_json: bool,
 ) -> None:
     """Measure each page, and flag it cursive, mixed or print."""
-    from appliance.cli.batch import Batch
+    from inkstand.cli.batch import Batch
 
     if word_gap is not None and not 0 < word_gap < math.inf:
         raise click.BadParameter("must be a number of pixels above 0.", param_hint="--word-gap")
@@ -57,8 +57,8 @@ def find(
     files: tuple[str, ...], letters: tuple[str, ...], marks: tuple[str, ...], overlay: Path | None, as_json: bool
 ) -> None:
     """Find letters, or the occurrences of a marked character."""
-    from appliance.cli.batch import Batch
-    from models import CHARACTERS
+    from inkstand.cli.batch import Batch
+    from inkstand.models import CHARACTERS
 
     if not (sought := "".join(letters)) and not marks:
         raise click.UsageError("Name letters with --letter, or mark a character with --box X,Y,W,H.")
@@ -104,10 +104,10 @@ def compare(
     as_json: bool,
 ) -> None:
     """Weigh the evidence that one writer wrote each pair of files."""
-    from appliance.analysis import comparison
-    from appliance.cli.batch import Batch
-    from appliance.settings import load_settings
-    from models import model_version
+    from inkstand.analysis.evidence import comparison
+    from inkstand.cli.batch import Batch
+    from inkstand.models import model_version
+    from inkstand.settings import load_settings
 
     if len(files) < 2:
         raise click.UsageError("Name at least two files.")

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.analysis.results import Analysis, Comparison, Measure, Media, Place
-from appliance.analysis.wording import measure_title, ratio_text, remarks
+from inkstand.analysis.presentation.result_text import measure_title, ratio_text, remarks
+from inkstand.analysis.results import Analysis, Comparison, Measure, Media, Place
 
 if TYPE_CHECKING:
-    from appliance.casework.documents import Document
-    from appliance.casework.search import Lead
-    from appliance.validation.calibrating import Check
-    from appliance.validation.evaluation import Evaluation
+    from inkstand.casework.documents import Document
+    from inkstand.casework.search.leads import Lead
+    from inkstand.validation.calibrating import Check
+    from inkstand.validation.evaluation import Evaluation
 
 FIGURE_TITLES = {
     "eer_pct": "Equal error rate, %",

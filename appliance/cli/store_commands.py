@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from appliance.cli import options
-from appliance.cli.output import document_text, emit, lead_text
+from inkstand.cli import options
+from inkstand.cli.output import document_text, emit, lead_text
 
 
 @click.command("list")
@@ -16,9 +16,9 @@ from appliance.cli.output import document_text, emit, lead_text
 @options.as_json
 def list_documents(superseded: bool, config: Path | None, data: Path | None, as_json: bool) -> None:
     """List the current documents."""
-    from appliance.casework import documents
-    from appliance.casework.store import Store
-    from appliance.settings import load_settings
+    from inkstand.casework import documents
+    from inkstand.casework.storage.store import Store
+    from inkstand.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for document in documents.every(store, superseded):
@@ -33,10 +33,10 @@ def list_documents(superseded: bool, config: Path | None, data: Path | None, as_
 @options.as_json
 def search(file: str, top: int, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Rank the stored documents as leads to a file's writer."""
-    from appliance.casework.search import leads_for
-    from appliance.casework.store import Store
-    from appliance.cli.batch import Batch
-    from appliance.settings import load_settings
+    from inkstand.casework.search.leads import leads_for
+    from inkstand.casework.storage.store import Store
+    from inkstand.cli.batch import Batch
+    from inkstand.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for _, pages in (batch := Batch(as_json)).analysed([file]):
@@ -55,9 +55,9 @@ def search(file: str, top: int, config: Path | None, data: Path | None, as_json:
 @options.as_json
 def log(document: int | None, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Print the audit log. The last entry's hash is its head."""
-    from appliance.casework import audit
-    from appliance.casework.store import Store
-    from appliance.settings import load_settings
+    from inkstand.casework.storage import audit
+    from inkstand.casework.storage.store import Store
+    from inkstand.settings import load_settings
 
     with Store(load_settings(config, data).data_folder) as store:
         for entry in audit.entries(store, document):

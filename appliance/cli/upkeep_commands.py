@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.cli import options
-from appliance.cli.output import emit, with_progress
+from inkstand.cli import options
+from inkstand.cli.output import emit, with_progress
 
 if TYPE_CHECKING:
-    from appliance.casework.verifying import Fault
+    from inkstand.casework.storage.verifying import Fault
 
 
 def _end_with(faults: "list[Fault]", as_json: bool) -> None:
@@ -28,8 +28,8 @@ def _end_with(faults: "list[Fault]", as_json: bool) -> None:
 @options.as_json
 def doctor(config: Path | None, data: Path | None, inbox: Path | None, as_json: bool) -> None:
     """Check the scanner, inbox, disk, clock, models and backups, and run the self-test."""
-    from appliance.daemon.examining import findings
-    from appliance.settings import load_settings
+    from inkstand.daemon.diagnosis import findings
+    from inkstand.settings import load_settings
 
     found = findings(load_settings(config, data, inbox))
     for finding in found:
@@ -44,9 +44,9 @@ def doctor(config: Path | None, data: Path | None, inbox: Path | None, as_json: 
 @options.as_json
 def backup(folder: Path | None, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Back the store up, to FOLDER or the settings' own. The daemon may be running."""
-    from appliance.backup.making import back_up
-    from appliance.casework.store import Store
-    from appliance.settings import SettingsError, load_settings
+    from inkstand.backup.making import back_up
+    from inkstand.casework.storage.store import Store
+    from inkstand.settings import SettingsError, load_settings
 
     settings = load_settings(config, data)
     folder = (folder or settings.backup_folder).resolve()
@@ -75,10 +75,10 @@ def restore(
     folder: Path | None, replace: bool, repair: bool, config: Path | None, data: Path | None, as_json: bool
 ) -> None:
     """Bring the store back from the latest backup in FOLDER, or from one of its dated folders."""
-    from appliance.backup import restoring
-    from appliance.backup.folder import chosen
-    from appliance.casework.store import Store
-    from appliance.settings import load_settings
+    from inkstand.backup import restoring
+    from inkstand.backup.folder import chosen
+    from inkstand.casework.storage.store import Store
+    from inkstand.settings import load_settings
 
     if replace and repair:
         raise click.UsageError("Choose --replace or --repair.")
@@ -112,19 +112,19 @@ def verify(copy: Path | None, heads: tuple[str, ...], config: Path | None, data:
     if not all(re.fullmatch("[0-9a-f]{64}", head) for head in heads):
         raise click.BadParameter("must be 64 hexadecimal digits.", param_hint="--head")
     if copy and copy.is_dir():
-        from appliance.backup.folder import chosen
-        from appliance.backup.restoring import backup_faults
+        from inkstand.backup.folder import chosen
+        from inkstand.backup.restoring import backup_faults
 
         found = backup_faults(source := chosen(copy), heads, with_progress)
         count, head = source.manifest.entries, source.manifest.head
     elif copy:
-        from appliance.reporting.disclosure_check import check_disclosure
+        from inkstand.reporting.disclosure_check import check_disclosure
 
         found, (count, head) = check_disclosure(copy, heads)
     else:
-        from appliance.casework import audit, verifying
-        from appliance.casework.store import Store
-        from appliance.settings import load_settings
+        from inkstand.casework.storage import audit, verifying
+        from inkstand.casework.storage.store import Store
+        from inkstand.settings import load_settings
 
         with Store(load_settings(config, data).data_folder) as store:
             found = list(verifying.faults(store, heads))

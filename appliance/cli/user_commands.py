@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from appliance.cli import options
-from appliance.cli.options import WHO
-from appliance.cli.output import emit
+from inkstand.cli import options
+from inkstand.cli.options import WHO
+from inkstand.cli.output import emit
 
 if TYPE_CHECKING:
-    from appliance.casework.accounts import Account, Role
-    from appliance.casework.store import Store
+    from inkstand.casework.auth.accounts import Account, Role
+    from inkstand.casework.storage.store import Store
 
 ROLE = click.Choice(["technician", "examiner", "administrator"])
 
@@ -32,8 +32,8 @@ def _on_store(command: Callable[..., None]) -> Callable[..., None]:
     @options.data
     @functools.wraps(command)
     def run(config: Path | None, data: Path | None, **given: Any) -> None:
-        from appliance.casework.store import Store, create_store
-        from appliance.settings import load_settings
+        from inkstand.casework.storage.store import Store, create_store
+        from inkstand.settings import load_settings
 
         settings = click.get_current_context().obj = load_settings(config, data)
         if command.__name__ == "add":
@@ -52,7 +52,7 @@ def _typed_password(wanted: bool) -> str | None:
 
 
 def _give_access(store: "Store", account: "Account", password: str | None) -> None:
-    from appliance.casework import accounts, credentials
+    from inkstand.casework.auth import accounts, credentials
 
     if password is not None:
         accounts.set_password(store, account, password, WHO)
@@ -69,7 +69,7 @@ def _give_access(store: "Store", account: "Account", password: str | None) -> No
 @_on_store
 def add(store: "Store", name: str, role: "Role", full_name: str, password_stdin: bool) -> None:
     """Add an account."""
-    from appliance.casework import accounts
+    from inkstand.casework.auth import accounts
 
     password = _typed_password(password_stdin)
     with store.transaction():
@@ -82,7 +82,7 @@ def add(store: "Store", name: str, role: "Role", full_name: str, password_stdin:
 @_on_store
 def reset(store: "Store", name: str, password_stdin: bool) -> None:
     """Replace an account's password, and end its sessions and tokens."""
-    from appliance.casework import accounts
+    from inkstand.casework.auth import accounts
 
     _give_access(store, accounts.named(store, name), _typed_password(password_stdin))
 
@@ -94,7 +94,7 @@ def reset(store: "Store", name: str, password_stdin: bool) -> None:
 @_on_store
 def change(store: "Store", name: str, role: "Role | None", disabled: bool | None) -> None:
     """Change an account's role, or disable it."""
-    from appliance.casework import accounts
+    from inkstand.casework.auth import accounts
 
     account = accounts.named(store, name)
     accounts.change(store, account, role or account.role, account.disabled if disabled is None else disabled, WHO)
@@ -107,7 +107,7 @@ def change(store: "Store", name: str, role: "Role | None", disabled: bool | None
 @_on_store
 def token(store: "Store", name: str, label: str, revoke: bool) -> None:
     """Print a new API token."""
-    from appliance.casework import accounts, credentials
+    from inkstand.casework.auth import accounts, credentials
 
     if revoke:
         credentials.revoke_tokens(store, accounts.named(store, name), WHO)
@@ -120,7 +120,7 @@ def token(store: "Store", name: str, label: str, revoke: bool) -> None:
 @_on_store
 def list_accounts(store: "Store", as_json: bool) -> None:
     """List the accounts."""
-    from appliance.casework import accounts
+    from inkstand.casework.auth import accounts
 
     for each in accounts.every(store):
         state = " (disabled)" if each.disabled else "" if each.has_password else " (no password yet)"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from appliance.cli import options
-from appliance.cli.output import calibration_text, emit, evaluation_text, printable, report_error
+from inkstand.cli import options
+from inkstand.cli.output import calibration_text, emit, evaluation_text, printable, report_error
 
 if TYPE_CHECKING:
-    from appliance.validation.gathering import Gathered, Writer
-    from appliance.validation.labels import Labels
+    from inkstand.validation.gathering import Gathered, Writer
+    from inkstand.validation.labels import Labels
 
 source = click.argument("source", type=click.Path(exists=True, path_type=Path), metavar="FOLDER|CSV")
 
@@ -27,9 +27,9 @@ source = click.argument("source", type=click.Path(exists=True, path_type=Path), 
 @options.as_json
 def evaluate(source: Path, out: Path | None, config: Path | None, calibration: Path | None, as_json: bool) -> None:
     """Measure the error rates on writing whose writers are known."""
-    from appliance.settings import load_settings
-    from appliance.validation import evaluation, gathering
-    from appliance.validation.labels import read_labels
+    from inkstand.settings import load_settings
+    from inkstand.validation import evaluation, gathering
+    from inkstand.validation.labels import read_labels
 
     out = out or next(folder for number in count(1) if not (folder := Path(f"evaluation-{number}")).exists())
     if out.exists() and any((out / name).exists() for name in evaluation.FILES):
@@ -49,10 +49,10 @@ def evaluate(source: Path, out: Path | None, config: Path | None, calibration: P
 @options.as_json
 def calibrate(source: Path, name: str, population: str | None, out: Path, as_json: bool) -> None:
     """Fit the likelihood ratios to a lab's own writers."""
-    from appliance.casework.calibrations import save_next_version
-    from appliance.casework.store import as_text
-    from appliance.validation import calibrating, gathering
-    from appliance.validation.labels import read_labels
+    from inkstand.casework.calibrations import save_next_version
+    from inkstand.casework.storage.store import as_text
+    from inkstand.validation import calibrating, gathering
+    from inkstand.validation.labels import read_labels
 
     if not re.fullmatch(r"\w[\w-]{0,59}", name):
         raise click.BadParameter("must be 1 to 60 letters, digits, hyphens and underscores.", param_hint="--name")
@@ -67,7 +67,7 @@ def calibrate(source: Path, name: str, population: str | None, out: Path, as_jso
 
 
 def _gathered(work: "Callable[[Writer], Gathered]", labels: "Labels", as_json: bool) -> "list[Gathered]":
-    from appliance.validation.gathering import Writer, gather
+    from inkstand.validation.gathering import Writer, gather
 
     results = gather(work, [Writer(name, files) for name, files in labels.items()])
     hidden = not sys.stderr.isatty()

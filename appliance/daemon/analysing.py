@@ -7,16 +7,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import AnalysisError
-from appliance.analysis.templates import cut_template
-from appliance.analysis.wording import on_page
-from appliance.casework import corrections, index, jobs, runs
-from appliance.casework.files import open_original
-from appliance.casework.pictures import save_pictures
-from appliance.casework.store import Store
-from appliance.pages import read_pages
-from drivers.errors import RefusalError
+from inkstand.analysis.measures.template_search import cut_template
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.presentation.result_text import on_page
+from inkstand.analysis.results import AnalysisError
+from inkstand.casework import corrections, runs
+from inkstand.casework.queue import jobs
+from inkstand.casework.search import index
+from inkstand.casework.storage.files import open_original
+from inkstand.casework.storage.pictures import save_pictures
+from inkstand.casework.storage.store import Store
+from inkstand.drivers.errors import RefusalError
+from inkstand.pages import read_pages
 
 log = logging.getLogger(__name__)
 

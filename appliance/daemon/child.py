@@ -7,8 +7,8 @@ import signal
 import sys
 import threading
 
-from appliance.daemon.journal import start_logging
-from appliance.orders import Orders
+from inkstand.daemon.child_config import Orders
+from inkstand.daemon.journal import start_logging
 
 STOP = b"."
 

@@ -6,16 +6,17 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Event
 
-from appliance.casework import intake, jobs, placing, scans, status
-from appliance.casework.bells import listening
-from appliance.casework.files import require_room
-from appliance.casework.store import STORAGE_ERRORS, Store, StoreError
-from appliance.daemon.deadline import deadline
-from appliance.orders import Orders
-from appliance.settings import ScannerSettings
-from drivers.errors import ScannerError
-from drivers.sane_config import use_backends
-from drivers.scanner import Device, Scanner, find_device, open_scanner
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.queue import jobs, scans, status
+from inkstand.casework.queue.wakeups import listening
+from inkstand.casework.storage.files import require_room
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError
+from inkstand.daemon.child_config import Orders
+from inkstand.daemon.deadline import deadline
+from inkstand.drivers.errors import ScannerError
+from inkstand.drivers.sane_config import use_backends
+from inkstand.drivers.scanner import Device, Scanner, find_device, open_scanner
+from inkstand.settings import ScannerSettings
 
 LOOK_EVERY_S, LOOK_WITHIN_S = 5.0, 30.0
 POLL_S = 0.1
@@ -86,9 +87,9 @@ def _scan(store: Store, settings: ScannerSettings, request: scans.ScanRequest, s
             pages = scanner.pages(request.source or settings.source, settings.resolution_dpi, settings.options)
             for number, scan in enumerate(pages, 1):
                 name = f"scan-{started}-{scan.place}.png"
-                arrival = intake.Arrival("scanner", name, str(scanner.device), scan.settings, request.id)
+                arrival = arrivals.Arrival("scanner", name, str(scanner.device), scan.settings, request.id)
                 replaces = request.replaces if number == 1 else None
-                placing.receive(store, [scan.png], arrival, request.case, request.exhibit_id, request.who, replaces)
+                filing.receive(store, [scan.png], arrival, request.case, request.exhibit_id, request.who, replaces)
                 status.report(store, "scanner", "busy", f"Scanning: {number} stored")
                 if stopping.is_set() and scan.more_sheets_may_follow:
                     raise ScannerError(scans.INTERRUPTED)

@@ -9,15 +9,15 @@ from contextlib import ExitStack, suppress
 
 from msgspec.structs import replace
 
-from appliance.casework import accounts, credentials, jobs, status
-from appliance.casework.bells import listening, ring
-from appliance.casework.store import STORAGE_ERRORS, Store, create_store
-from appliance.daemon import parts
-from appliance.daemon.journal import Notifier, start_logging
-from appliance.daemon.supervisor import Supervisor, supervising
-from appliance.doctor import stored
-from appliance.settings import LOOPBACK, Settings, SettingsError, WebSettings
-from drivers import certificates
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.queue import checks, jobs, status
+from inkstand.casework.queue.wakeups import listening, ring
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store, create_store
+from inkstand.daemon import children
+from inkstand.daemon.journal import Notifier, start_logging
+from inkstand.daemon.supervisor import Supervisor, supervising
+from inkstand.drivers import certificates
+from inkstand.settings import LOOPBACK, Settings, SettingsError, WebSettings
 
 CHECK_EVERY_S = 24 * 3600
 
@@ -41,8 +41,13 @@ def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None
         signal.signal(number, stop)
     with ExitStack() as stack:
         web, listeners = _listen(settings, stack)
-        children = [parts.page(listeners), parts.inbox(), parts.scanner(), *parts.workers(settings.analysis.workers)]
-        running = stack.enter_context(supervising(replace(settings, web=web), children))
+        wanted = [
+            children.page(listeners),
+            children.inbox(),
+            children.scanner(),
+            *children.workers(settings.analysis.workers),
+        ]
+        running = stack.enter_context(supervising(replace(settings, web=web), wanted))
         jobs.enqueue_outdated(running.store)
         _run(running, notifier, lambda: bool(stops), lambda: announce(web, _set_up_link(running.store, web)), web.url)
 
@@ -62,7 +67,7 @@ def _run(
             if time.monotonic() - checked_s > CHECK_EVERY_S:
                 checked_s = time.monotonic()
                 with suppress(*STORAGE_ERRORS):
-                    stored.make_due(running.store)
+                    checks.make_due(running.store)
             rest()
     notifier.send("STOPPING=1")
 

@@ -11,14 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
-from appliance.casework import jobs, scans, status
-from appliance.casework.bells import ring
-from appliance.casework.files import discard_drafts
-from appliance.casework.locks import daemon_lock
-from appliance.casework.store import STORAGE_ERRORS, Store, StoreError, create_store
-from appliance.daemon.child import STOP
-from appliance.doctor import stored
-from appliance.settings import Settings
+from inkstand.casework.queue import checks, jobs, scans, status
+from inkstand.casework.queue.wakeups import ring
+from inkstand.casework.storage.files import discard_drafts
+from inkstand.casework.storage.locks import daemon_lock
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError, create_store
+from inkstand.daemon.child import STOP
+from inkstand.settings import Settings
 
 RESTART_AFTER_S = 1.0
 STOP_WITHIN_S = 5.0
@@ -44,7 +43,7 @@ class Child:
 
     def start(self, settings: Settings) -> None:
         # -P keeps the working folder off the import path. In a group of its own, it does not get the terminal's Ctrl-C.
-        command = [sys.executable, "-P", "-m", "appliance.daemon.child", self.name]
+        command = [sys.executable, "-P", "-m", "inkstand.daemon.child", self.name]
         self.process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, pass_fds=self.listeners, process_group=0)
         self.started_s = time.monotonic()
         self.tell(pickle.dumps((self.entry, log.getEffectiveLevel(), self.name, settings, self.listeners)))
@@ -115,7 +114,7 @@ def supervising(settings: Settings, children: list[Child]) -> Iterator[Superviso
         discard_drafts(store)
         try:
             status.clear(store)
-            stored.make_due(store)
+            checks.make_due(store)
             jobs.release_after_crash(store, None, jobs.KILL)  # a clean stop leaves none claimed
             scans.close(store, scans.INTERRUPTED)
         except STORAGE_ERRORS as error:

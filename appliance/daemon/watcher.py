@@ -6,14 +6,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from appliance.casework import inbox, jobs, status
-from appliance.casework.files import require_room
-from appliance.casework.store import STORAGE_ERRORS, Store
-from appliance.daemon.deadline import deadline
-from appliance.orders import Orders
-from drivers.errors import UnreadableFileError
-from drivers.folder import Entry, Listing, StillChangingError, list_folder, looks_unfilled, read_unchanged
-from drivers.folder_changes import Stillness, Waker
+from inkstand.casework.intake import inbox
+from inkstand.casework.queue import jobs, status
+from inkstand.casework.storage.files import require_room
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store
+from inkstand.daemon.child_config import Orders
+from inkstand.daemon.deadline import deadline
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.folder import Entry, Listing, StillChangingError, list_folder, looks_unfilled, read_unchanged
+from inkstand.drivers.folder_changes import Stillness, Waker
 
 # A share whose server has gone can block a call for ever.
 STALLED_S = 120.0

@@ -7,17 +7,17 @@ from contextlib import suppress
 
 import cv2
 
-import models
-from appliance.casework import disposal, jobs, status
-from appliance.casework.files import require_room
-from appliance.casework.store import STORAGE_ERRORS, Store
-from appliance.cores import load_models
-from appliance.daemon.analysing import analyse_document
-from appliance.daemon.deadline import deadline
-from appliance.doctor import stored
-from appliance.doctor.slow_checks import slow_checks
-from appliance.orders import Orders
-from appliance.settings import Settings
+from inkstand import models
+from inkstand.casework import disposal
+from inkstand.casework.queue import checks, jobs, status
+from inkstand.casework.storage.files import require_room
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store
+from inkstand.cores import load_models
+from inkstand.daemon.analysing import analyse_document
+from inkstand.daemon.child_config import Orders
+from inkstand.daemon.deadline import deadline
+from inkstand.doctor.slow_checks import slow_checks
+from inkstand.settings import Settings
 
 POLL_S, RETRY_S = 0.02, 5.0
 # An idle worker ends, which gives its memory back. The supervisor starts one when there is work.
@@ -38,7 +38,7 @@ def work(orders: Orders) -> None:
     load_models()
     _limit_memory(settings.analysis.memory_mb * 1_000_000)
     status.report(store, "analysis", "ready")
-    while (time.monotonic() - worked_at_s < LINGER_S or jobs.is_expected(store)) and not stored.is_due(store):
+    while (time.monotonic() - worked_at_s < LINGER_S or jobs.is_expected(store)) and not checks.is_due(store):
         try:
             if (document_id := jobs.claim(store, orders.name)) is None:
                 time.sleep(POLL_S)
@@ -54,17 +54,17 @@ def work(orders: Orders) -> None:
 
 def _is_fit(store: Store, settings: Settings) -> bool:
     """No page is measured by models that are damaged, or that miss the known answers."""
-    if stored.is_due(store) or models.damage():
+    if checks.is_due(store) or models.damage():
         with deadline(CHECKS_WITHIN_S):
             findings = slow_checks(settings)
         try:
-            stored.save(store, findings)
+            checks.save(store, findings)
         except STORAGE_ERRORS as error:
             _await_room(store, error)
             return False
         with suppress(*STORAGE_ERRORS):
             disposal.finish(store)
-    if cause := stored.unfitness(store):
+    if cause := checks.unfitness(store):
         status.report(store, "analysis", "fault", f"{cause} {UNFIT}")
     return not cause
 

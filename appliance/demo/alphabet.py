@@ -6,7 +6,7 @@ curve runs through the points; `|` is a sharp turn, and `/` lifts the pen before
 
 import numpy as np
 
-from drivers.page import Points
+from inkstand.drivers.page import Points
 
 BOWL = ".72,.85 .4,1 .08,.7 0,.3 .22,0 .55,.25 .75,.9"
 OUTLINES = {

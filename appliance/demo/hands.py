@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.demo.alphabet import strokes_of
-from drivers.page import Points
+from inkstand.demo.alphabet import strokes_of
+from inkstand.drivers.page import Points
 
 MARGIN_MM = 15.0
 LINE_WIDTH_MM = 150.0

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from appliance.casework.store import Store, create_store
-from appliance.cores import load_models
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_image, as_inkml, as_png
-from appliance.demo.worked_case import work_a_case
+from inkstand.casework.storage.store import Store, create_store
+from inkstand.cores import load_models
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_image, as_inkml, as_png
+from inkstand.demo.worked_case import work_a_case
 
 
 def lay_out_demo(folder: Path) -> tuple[Path, str]:

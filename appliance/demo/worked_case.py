@@ -1,12 +1,14 @@
 """A case that is part done, made with the steps that people take. Its writing and its notes are synthetic."""
 
-from appliance.analysis.calibration import Reporting
-from appliance.casework import accounts, cases, credentials, intake, notes, pairings, placing
-from appliance.casework.comparing import Comparer
-from appliance.casework.store import Store
-from appliance.daemon.analysing import analyse_document
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_inkml, as_png
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.casework import cases, comparisons, notes
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.comparing import Comparer
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.storage.store import Store
+from inkstand.daemon.analysing import analyse_document
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_inkml, as_png
 
 CASE = "Demo case (synthetic)"
 # Label, description, known writer, hand, text and medium.
@@ -29,8 +31,8 @@ def work_a_case(store: Store) -> str:
         if exhibit := cases.exhibit(store, exhibit_id):
             notes.add_custody(store, exhibit, colleague, "Generated for the demo.")
         data = (as_png if medium == "png" else as_inkml)(write(TEXTS[text], HANDS[hand], seed))
-        arrival = intake.Arrival("upload", f"synthetic-{label}.{medium}", who=colleague)
-        analyse_document(store, placing.receive(store, [data], arrival, CASE, exhibit_id, colleague))
+        arrival = arrivals.Arrival("upload", f"synthetic-{label}.{medium}", who=colleague)
+        analyse_document(store, filing.receive(store, [data], arrival, CASE, exhibit_id, colleague))
     Comparer(store, Reporting(), colleague).all_due(case_id)
-    notes.add_finding(store, pairings.of_case(store, case_id)[0], "opinion", colleague, OPINION)
+    notes.add_finding(store, comparisons.of_case(store, case_id)[0], "opinion", colleague, OPINION)
     return credentials.grant(store, "visit", visitor)

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from appliance.analysis.wording import time_text
-from appliance.backup.folder import FAILED, MADE, WHO
-from appliance.casework.clock import now
-from appliance.casework.files import room_bytes
-from appliance.casework.status import Part, Status
-from appliance.casework.store import Store
-from appliance.doctor import Finding
-from appliance.settings import Settings
-from drivers.folder import list_folder
+from inkstand.analysis.presentation.result_text import time_text
+from inkstand.backup.folder import FAILED, MADE, WHO
+from inkstand.casework.queue.status import Part, Status
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import room_bytes
+from inkstand.casework.storage.store import Store
+from inkstand.doctor import Finding
+from inkstand.drivers.folder import list_folder
+from inkstand.settings import Settings
 
 # Some hundreds of colour pages.
 LOW_BYTES = 5_000_000_000

@@ -6,11 +6,11 @@ It shows that this machine computes what the release did. It says nothing about 
 import json
 from typing import TypeAlias
 
-from appliance.analysis.calibration import Reporting
-from appliance.analysis.comparison import Pool, compare
-from appliance.analysis.pipeline import analyse
-from appliance.pages import read_file
-from models import SELF_TEST
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.analysis.evidence.comparison import Pool, compare
+from inkstand.analysis.pipeline import analyse
+from inkstand.models import SELF_TEST
+from inkstand.pages import read_file
 
 Answers: TypeAlias = dict[str, str | float | None]
 

@@ -3,15 +3,15 @@
 from datetime import timedelta
 from pathlib import Path
 
-import models
-from appliance.analysis.results import AnalysisError
-from appliance.analysis.wording import time_text
-from appliance.casework.clock import now
-from appliance.cores import load_models
-from appliance.doctor import MODELS, SELF_TEST, Finding, self_test
-from appliance.settings import Settings
-from drivers.certificates import RENEW_WITHIN, SELF_SIGNED, read_certificate
-from drivers.errors import RefusalError
+from inkstand import models
+from inkstand.analysis.presentation.result_text import time_text
+from inkstand.analysis.results import AnalysisError
+from inkstand.casework.storage.clock import now
+from inkstand.cores import load_models
+from inkstand.doctor import MODELS, SELF_TEST, Finding, self_test
+from inkstand.drivers.certificates import RENEW_WITHIN, SELF_SIGNED, read_certificate
+from inkstand.drivers.errors import RefusalError
+from inkstand.settings import Settings
 
 
 def slow_checks(settings: Settings) -> list[Finding]:

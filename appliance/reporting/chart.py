@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from appliance.analysis.results import Box
-from appliance.reporting.examination import Sheet
+from inkstand.analysis.results import Box
+from inkstand.reporting.examination import Sheet
 
 Area: TypeAlias = tuple[float, float, float, float]
 

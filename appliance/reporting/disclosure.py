@@ -16,12 +16,13 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from appliance import __version__
-from appliance.casework import audit, documents
-from appliance.casework.cases import Case
-from appliance.casework.files import open_original
-from appliance.casework.store import Store
-from appliance.reporting.exports import measures_csv
+from inkstand import __version__
+from inkstand.casework import documents
+from inkstand.casework.cases import Case
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.files import open_original
+from inkstand.casework.storage.store import Store
+from inkstand.reporting.exports import measures_csv
 
 FORMAT = 1
 MANIFEST, LOG, RECORDS = "manifest.json", "log.jsonl", "records.json"

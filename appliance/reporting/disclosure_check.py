@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from appliance.casework import audit
-from appliance.casework.verifying import Fault, head_faults, seal_faults
-from appliance.reporting.disclosure import DISCLOSED, FORMAT, LOG, MANIFEST, RECORDS, is_kept, path_of
-from drivers.formats.archives import ZIP_ERRORS
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.verifying import Fault, head_faults, seal_faults
+from inkstand.drivers.formats.archives import ZIP_ERRORS
+from inkstand.reporting.disclosure import DISCLOSED, FORMAT, LOG, MANIFEST, RECORDS, is_kept, path_of
 
 MOST_TEXT_BYTES, MOST_EXPANSION = 1_000_000_000, 100
 # A document's own row can move on to another case. These never leave theirs.

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import reduce
 
-from appliance.analysis.results import Analysis, Box, Comparison, Place, Side
-from appliance.casework import documents, notes, runs
-from appliance.casework.documents import Document
-from appliance.casework.pairings import Pairing
-from appliance.casework.store import Store, StoreError
+from inkstand.analysis.results import Analysis, Box, Comparison, Place, Side
+from inkstand.casework import documents, notes, runs
+from inkstand.casework.comparisons import Pairing
+from inkstand.casework.documents import Document
+from inkstand.casework.storage.store import Store, StoreError
 
 SIDES: dict[Side, str] = {"a": "Questioned", "b": "Known"}
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from appliance.casework import runs
-from appliance.casework.documents import Document
-from appliance.casework.store import Store
+from inkstand.casework import runs
+from inkstand.casework.documents import Document
+from inkstand.casework.storage.store import Store
 
 COLUMNS = (
     *("case", "exhibit", "writer", "document", "name", "sha256", "page", "run", "software_version", "model_version"),

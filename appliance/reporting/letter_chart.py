@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import TypeAlias
 
-from appliance.analysis.results import Box
-from appliance.reporting.chart import INK, RULE, Chart, Cutting, Label, Lines, evenly_chosen
-from appliance.reporting.examination import SIDES, Examination, Sheet, px_per_unit
+from inkstand.analysis.results import Box
+from inkstand.reporting.chart import INK, RULE, Chart, Cutting, Label, Lines, evenly_chosen
+from inkstand.reporting.examination import SIDES, Examination, Sheet, px_per_unit
 
 Found: TypeAlias = tuple[Sheet, Box]
 

@@ -5,11 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from appliance.analysis.distance import samples_in
-from appliance.analysis.results import Difference, ReferenceScores
-from appliance.reporting.chart import BLUE, INK, VERMILION, Chart, Label, Lines, Rectangle, evenly_chosen
-from appliance.reporting.examination import Examination
-from drivers.page import Points
+from inkstand.analysis.evidence.distance import samples_in
+from inkstand.analysis.results import Difference, ReferenceScores
+from inkstand.drivers.page import Points
+from inkstand.reporting.chart import BLUE, INK, VERMILION, Chart, Label, Lines, Rectangle, evenly_chosen
+from inkstand.reporting.examination import Examination
 
 MOST_TICKS = 80
 # The rest are drawn at the ends.

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from appliance.casework import audit, notes, pairings, reports
-from appliance.casework.accounts import Account
-from appliance.casework.cases import Case
-from appliance.casework.clock import now
-from appliance.casework.files import drafted
-from appliance.casework.store import Store, StoreError
-from appliance.casework.texts import paragraphs
-from appliance.reporting.examination import Examination
-from appliance.reporting.report_pages import Front, report_pdf
+from inkstand.casework import comparisons, notes, reports
+from inkstand.casework.auth.accounts import Account
+from inkstand.casework.cases import Case
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.files import drafted
+from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.typed_text import paragraphs
+from inkstand.reporting.examination import Examination
+from inkstand.reporting.report_pages import Front, report_pdf
 
 MOST_COMPARISONS = 100
 
@@ -29,10 +30,10 @@ class Request:
     reason: str = ""
 
 
-def obstacle(store: Store, pairing: pairings.Pairing, examiner: Account) -> str | None:
+def obstacle(store: Store, pairing: comparisons.Pairing, examiner: Account) -> str | None:
     """Why this examiner cannot sign for the comparison."""
     opinion = notes.standing_opinions(notes.on(store, pairing.subject)).get(examiner.name)
-    if pairing.stale or pairings.runs_of(store, pairing.subject)[-1] != pairing.run_id:
+    if pairing.stale or comparisons.runs_of(store, pairing.subject)[-1] != pairing.run_id:
         return "It is out of date: compare again."
     if not opinion:
         return "You have saved no opinion on it."
@@ -65,11 +66,11 @@ def _examinations(store: Store, request: Request) -> list[Examination]:
     return [Examination.of(store, pairing) for pairing in _pairings(store, request)]
 
 
-def _pairings(store: Store, request: Request) -> Iterator[pairings.Pairing]:
+def _pairings(store: Store, request: Request) -> Iterator[comparisons.Pairing]:
     if not 0 < len(run_ids := sorted(set(request.run_ids))) <= MOST_COMPARISONS:
         raise StoreError(f"Choose from 1 to {MOST_COMPARISONS} comparisons for the report.")
     for run_id in run_ids:
-        if not (pairing := pairings.get(store, run_id)) or pairing.case_id != request.case.id:
+        if not (pairing := comparisons.get(store, run_id)) or pairing.case_id != request.case.id:
             raise StoreError("That comparison is not one of this case's.")
         if cause := obstacle(store, pairing, request.examiner):
             raise StoreError(f"{pairing.title} cannot be reported. {cause}")
@@ -90,5 +91,5 @@ def _front(store: Store, request: Request, reference: str | None) -> Front:
         amended=amended,
         reason=paragraphs(request.reason, "the reason for the amendment", required=bool(amended)),
         head=audit.head(store),
-        comparisons_in_case=len(pairings.of_case(store, request.case.id)),
+        comparisons_in_case=len(comparisons.of_case(store, request.case.id)),
     )

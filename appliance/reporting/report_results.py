@@ -5,15 +5,15 @@ from typing import Any
 
 from reportlab.platypus import CondPageBreak, KeepTogether
 
-from appliance.analysis.results import Box, Comparison, Measure
-from appliance.analysis.wording import RATIO_MEANS, measure_title, ratio_text, remarks
-from appliance.casework.pictures import load_page
-from appliance.casework.store import Store
-from appliance.reporting.chart import AMBER, BLUE, RULE, VERMILION, Area, Chart, Cutting, Lines, Rectangle
-from appliance.reporting.examination import SIDES, Examination, Sheet, written_area
-from appliance.reporting.letter_chart import letter_chart
-from appliance.reporting.plots import distributions, score_plot
-from appliance.reporting.typesetting import TEXT_WIDTH, Figure, stacked, table, text
+from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks
+from inkstand.analysis.results import Box, Comparison, Measure
+from inkstand.casework.storage.pictures import load_page
+from inkstand.casework.storage.store import Store
+from inkstand.reporting.chart import AMBER, BLUE, RULE, VERMILION, Area, Chart, Cutting, Lines, Rectangle
+from inkstand.reporting.examination import SIDES, Examination, Sheet, written_area
+from inkstand.reporting.letter_chart import letter_chart
+from inkstand.reporting.plots import distributions, score_plot
+from inkstand.reporting.typesetting import TEXT_WIDTH, Figure, stacked, table, text
 
 TALLEST_PAGE = 0.62  # of the text's width
 

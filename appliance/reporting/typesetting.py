@@ -18,9 +18,9 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from appliance.reporting.chart import INK, QUIET, RULE, Chart
-from appliance.reporting.examination import Sheet
-from drivers.page import Pixels
+from inkstand.drivers.page import Pixels
+from inkstand.reporting.chart import INK, QUIET, RULE, Chart
+from inkstand.reporting.examination import Sheet
 
 MARGIN = 20 * mm
 TEXT_WIDTH = A4[0] - 2 * MARGIN

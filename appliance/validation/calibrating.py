@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.analysis.calibration import Calibration, shipped_calibration
-from appliance.analysis.results import Media
-from appliance.validation.figures import cllr
-from appliance.validation.fitting import FEWEST_WRITERS, fit_curves, held_out_log10_lrs
-from appliance.validation.gathering import Gathered
-from appliance.validation.pairs import MEDIA, Collection
-from drivers.errors import RefusalError
-from models import model_version
+from inkstand.analysis.evidence.calibration import Calibration, shipped_calibration
+from inkstand.analysis.results import Media
+from inkstand.drivers.errors import RefusalError
+from inkstand.models import model_version
+from inkstand.validation.figures import cllr
+from inkstand.validation.fitting import FEWEST_WRITERS, fit_curves, held_out_log10_lrs
+from inkstand.validation.gathering import Gathered
+from inkstand.validation.pairs import MEDIA, Collection
 
 TOO_FEW = f"A calibration needs {FEWEST_WRITERS} writers or more with two usable documents each, on one medium."
 

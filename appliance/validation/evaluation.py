@@ -6,15 +6,15 @@ from pathlib import Path
 
 import msgspec
 
-from appliance import __version__
-from appliance.analysis.calibration import Reporting
-from appliance.casework.store import as_text
-from appliance.validation.figures import Figure, figures_of, rankings
-from appliance.validation.gathering import Gathered
-from appliance.validation.pairs import MEDIA, Collection
-from appliance.validation.plots import det_plot, tippett_plot
-from drivers.errors import RefusalError
-from models import model_version
+from inkstand import __version__
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.casework.storage.store import as_text
+from inkstand.drivers.errors import RefusalError
+from inkstand.models import model_version
+from inkstand.validation.figures import Figure, figures_of, rankings
+from inkstand.validation.gathering import Gathered
+from inkstand.validation.pairs import MEDIA, Collection
+from inkstand.validation.plots import det_plot, tippett_plot
 
 FILES = "evaluation.json", "det.png", "tippett.png"
 

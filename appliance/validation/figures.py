@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from appliance.analysis.geometry import Flags, Floats, Indices, Numbers
-from appliance.validation.pairs import Collection, Pairs
+from inkstand.analysis.geometry import Flags, Floats, Indices, Numbers
+from inkstand.validation.pairs import Collection, Pairs
 
 RESAMPLINGS, INTERVAL_PCT = 400, (2.5, 97.5)
 STRONG_LOG10_LR = 2

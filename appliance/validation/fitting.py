@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from appliance.analysis.calibration import Curve, Stratum, shortness
-from appliance.analysis.geometry import Flags, Floats
-from appliance.analysis.results import Media, ReferenceScores
-from appliance.validation.pairs import MEDIA, Pairs
+from inkstand.analysis.evidence.calibration import Curve, Stratum, shortness
+from inkstand.analysis.geometry import Flags, Floats
+from inkstand.analysis.results import Media, ReferenceScores
+from inkstand.validation.pairs import MEDIA, Pairs
 
 FEWEST_WRITERS = 20
 # Pairs that share writers are not independent, so no number of them supports more.

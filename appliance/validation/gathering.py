@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-import models
-from appliance.analysis.comparison import Pool
-from appliance.analysis.doubts import unfit
-from appliance.analysis.hand import EVERY_MEMBER, Members
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import Analysis, AnalysisError
-from appliance.analysis.specimen import Specimen
-from appliance.cores import spread, usable_cores
-from appliance.pages import read_file
-from appliance.validation.variations import excerpt, variations_of
-from drivers.errors import RefusalError, UnreadableFileError
-from drivers.page import Page
+from inkstand import models
+from inkstand.analysis.evidence.comparison import Pool
+from inkstand.analysis.evidence.declining import unfit
+from inkstand.analysis.evidence.specimen import Specimen
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.results import Analysis, AnalysisError
+from inkstand.analysis.writer.score import EVERY_MEMBER, Members
+from inkstand.cores import spread, usable_cores
+from inkstand.drivers.errors import RefusalError, UnreadableFileError
+from inkstand.drivers.page import Page
+from inkstand.pages import read_file
+from inkstand.validation.variations import excerpt, variations_of
 
 MOST_POOLED = 4
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from drivers.errors import RefusalError
-from drivers.formats import SUFFIXES
-from drivers.formats.tables import Rows, split_at_header
+from inkstand.drivers.errors import RefusalError
+from inkstand.drivers.formats import SUFFIXES
+from inkstand.drivers.formats.tables import Rows, split_at_header
 
 Labels: TypeAlias = dict[str, list[Path]]  # by writer
 

@@ -6,13 +6,13 @@ from typing import get_args
 
 import numpy as np
 
-from appliance.analysis.calibration import Curve
-from appliance.analysis.doubts import unlike
-from appliance.analysis.geometry import Flags, Floats, Indices
-from appliance.analysis.hand import Hands
-from appliance.analysis.results import Media
-from appliance.analysis.specimen import media_of
-from appliance.validation.gathering import Gathered, Sample
+from inkstand.analysis.evidence.calibration import Curve
+from inkstand.analysis.evidence.declining import unlike
+from inkstand.analysis.evidence.specimen import media_of
+from inkstand.analysis.geometry import Flags, Floats, Indices
+from inkstand.analysis.results import Media
+from inkstand.analysis.writer.score import Hands
+from inkstand.validation.gathering import Gathered, Sample
 
 MEDIA: tuple[Media, ...] = get_args(Media)
 # Past this, pairs of different writers are drawn at random. Every pair by one writer is kept.

@@ -6,8 +6,8 @@ from statistics import NormalDist
 import numpy as np
 from matplotlib.figure import Figure
 
-from appliance.analysis.geometry import Flags, Floats
-from appliance.validation.figures import error_rates
+from inkstand.analysis.geometry import Flags, Floats
+from inkstand.validation.figures import error_rates
 
 SAME, DIFFERENT = "#0072b2", "#d55e00"
 TICKS_PCT = (0.01, 0.1, 0.5, 2, 5, 10, 20, 50)

@@ -11,12 +11,12 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from appliance.analysis.centrelines import thinned
-from appliance.analysis.paper import Paper, cleaned
-from appliance.analysis.results import Box, Line
-from drivers.errors import UnreadableFileError
-from drivers.page import Page, Pixels, Strokes
-from drivers.rasteriser import rasterise
+from inkstand.analysis.preprocess.background import Paper, cleaned
+from inkstand.analysis.results import Box, Line
+from inkstand.analysis.writer.skeleton import thinned
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Page, Pixels, Strokes
+from inkstand.drivers.rasteriser import rasterise
 
 SMALLEST_MIDDLE_ZONE_PX = 13
 EXCERPT_MARGIN_PX = 30

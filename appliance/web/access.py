@@ -12,9 +12,10 @@ from werkzeug import Response
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
-from appliance.casework import audit, credentials
-from appliance.casework.accounts import Account, Role
-from appliance.web.context import is_polling, is_scripted, settings, store
+from inkstand.casework.auth import credentials
+from inkstand.casework.auth.accounts import Account, Role
+from inkstand.casework.storage import audit
+from inkstand.web.context import is_polling, is_scripted, settings, store
 
 View = TypeVar("View", bound=Callable[..., Any])
 

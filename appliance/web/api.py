@@ -5,9 +5,9 @@ from functools import partial
 import msgspec
 from flask import Blueprint, Response, abort, request
 
-from appliance.casework import cases, documents, pairings, runs
-from appliance.web.access import API, allow
-from appliance.web.context import (
+from inkstand.casework import cases, comparisons, documents, runs
+from inkstand.web.access import API, allow
+from inkstand.web.context import (
     HIDDEN,
     Paged,
     case_or_404,
@@ -19,7 +19,7 @@ from appliance.web.context import (
     pairing_or_404,
     store,
 )
-from appliance.web.uploads import MOST_UPLOAD_BYTES, take_uploads
+from inkstand.web.uploads import MOST_UPLOAD_BYTES, take_uploads
 
 blueprint = Blueprint("api", __name__, url_prefix=f"{API}v1")
 
@@ -89,7 +89,7 @@ def comparison(run_id: int) -> Response:
     return _comparison(pairing_or_404(run_id), 200)
 
 
-def _comparison(pairing: pairings.Pairing, status: int) -> Response:
+def _comparison(pairing: comparisons.Pairing, status: int) -> Response:
     about = {
         "id": pairing.run_id,
         "questioned": pairing.questioned_id,

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from flask import Flask, Response, request
 
-from appliance import __version__
-from appliance.analysis.quality import quality_problems
-from appliance.analysis.wording import RATIO_MEANS, measure_title, ratio_text, remarks, time_text
-from appliance.casework import jobs, status
-from appliance.casework.files import drafted
-from appliance.casework.store import Store
-from appliance.reporting.examination import px_per_unit, written_area
-from appliance.settings import Settings
-from appliance.web import (
+from inkstand import __version__
+from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks, time_text
+from inkstand.analysis.presentation.scan_quality import quality_problems
+from inkstand.casework.queue import jobs, status
+from inkstand.casework.storage.files import drafted
+from inkstand.casework.storage.store import Store
+from inkstand.reporting.examination import px_per_unit, written_area
+from inkstand.settings import Settings
+from inkstand.web import (
     access,
     api,
     box,
@@ -29,7 +29,7 @@ from appliance.web import (
     signing_in,
     transport,
 )
-from appliance.web.context import close_store, is_polling, is_scripted, store
+from inkstand.web.context import close_store, is_polling, is_scripted, store
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -6,11 +6,14 @@ import msgspec
 from flask import Blueprint, abort, flash, render_template, request
 from werkzeug import Response
 
-from appliance.casework import cases, documents, jobs, placing, runs, scans, status
-from appliance.casework.documents import Filter
-from appliance.casework.files import is_full
-from appliance.web.access import allow
-from appliance.web.context import (
+from inkstand.casework import cases, documents, runs
+from inkstand.casework.documents import Filter
+from inkstand.casework.intake import filing
+from inkstand.casework.queue import jobs, scans, status
+from inkstand.casework.storage.files import is_full
+from inkstand.drivers.scanner_options import Source
+from inkstand.web.access import allow
+from inkstand.web.context import (
     Paged,
     case_or_404,
     converted,
@@ -21,8 +24,7 @@ from appliance.web.context import (
     store,
     user,
 )
-from appliance.web.uploads import MOST_UPLOAD_BYTES, take_uploads
-from drivers.scanner_options import Source
+from inkstand.web.uploads import MOST_UPLOAD_BYTES, take_uploads
 
 RECENT_CASES = 8
 
@@ -121,6 +123,6 @@ def assign() -> Response:
     exhibit = _posted_exhibit()
     with store().transaction():
         for document in chosen:
-            placing.assign(store(), document.id, exhibit.id if exhibit else None, user().name)
+            filing.assign(store(), document.id, exhibit.id if exhibit else None, user().name)
     flash(f"{len(chosen)} moved to {f'exhibit {exhibit.label}' if exhibit else 'the tray'}.")
     return go(".tray", case=exhibit.case_id if exhibit else chosen[0].case_id)

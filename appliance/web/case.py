@@ -5,9 +5,9 @@ from functools import partial
 from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
-from appliance.casework import cases, documents, notes, pairings, reports
-from appliance.web.access import allow
-from appliance.web.context import Paged, case_or_404, comparer, exhibit_or_404, go, hidden_among, store, user
+from inkstand.casework import cases, comparisons, documents, notes, reports
+from inkstand.web.access import allow
+from inkstand.web.context import Paged, case_or_404, comparer, exhibit_or_404, go, hidden_among, store, user
 
 blueprint = Blueprint("case", __name__)
 
@@ -31,8 +31,8 @@ def open_case() -> Response:
 @allow("technician")
 def view(case_id: int) -> str:
     case, held, exhibits = case_or_404(case_id), documents.of_case(store(), case_id), cases.exhibits(store(), case_id)
-    made = pairings.of_case(store(), case_id) if user().may_act_as("examiner") else []
-    table = pairings.table(held, made)
+    made = comparisons.of_case(store(), case_id) if user().may_act_as("examiner") else []
+    table = comparisons.table(held, made)
     in_table = {cell.pairing.run_id for row in table for cell in row if cell.pairing}
     return render_template(
         "case.html",

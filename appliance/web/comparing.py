@@ -6,13 +6,13 @@ import msgspec
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from appliance.casework import documents, notes, pairings, runs
-from appliance.casework.search import leads_for
-from appliance.reporting.examination import SIDES, Examination
-from appliance.reporting.letter_chart import letter_chart
-from appliance.reporting.plots import distributions, score_plot
-from appliance.web.access import allow
-from appliance.web.context import (
+from inkstand.casework import comparisons, documents, notes, runs
+from inkstand.casework.search.leads import leads_for
+from inkstand.reporting.examination import SIDES, Examination
+from inkstand.reporting.letter_chart import letter_chart
+from inkstand.reporting.plots import distributions, score_plot
+from inkstand.web.access import allow
+from inkstand.web.context import (
     comparer,
     converted,
     document_or_404,
@@ -73,7 +73,7 @@ def view(run_id: int) -> str:
         distributions=distributions(examination) if result else {},
         letters=letter_chart(examination),
         standing=notes.standing_opinions(examination.notes),
-        run_ids=pairings.runs_of(store(), pairing.subject),
+        run_ids=comparisons.runs_of(store(), pairing.subject),
         traced=request.args.get("measure"),
     )
 

@@ -10,12 +10,12 @@ from flask import abort, current_app, g, redirect, request, url_for
 from flask_login import current_user
 from werkzeug import Response
 
-from appliance.analysis.wording import time_text
-from appliance.casework import cases, documents, notes, pairings
-from appliance.casework.accounts import Account
-from appliance.casework.comparing import Comparer
-from appliance.casework.store import Store
-from appliance.settings import Settings
+from inkstand.analysis.presentation.result_text import time_text
+from inkstand.casework import cases, comparisons, documents, notes
+from inkstand.casework.auth.accounts import Account
+from inkstand.casework.comparing import Comparer
+from inkstand.casework.storage.store import Store
+from inkstand.settings import Settings
 
 Item = TypeVar("Item")
 PER_PAGE = 48
@@ -49,7 +49,7 @@ def comparer() -> Comparer:
     return Comparer(store(), settings().evidence.reporting(), user().name)
 
 
-def hidden_among(made: Sequence[pairings.Pairing]) -> set[int]:
+def hidden_among(made: Sequence[comparisons.Pairing]) -> set[int]:
     """The runs whose results this examiner may not see yet."""
     if not settings().lab.notes_before_results:
         return set()
@@ -94,8 +94,8 @@ def exhibit_or_404(exhibit_id: int) -> cases.Exhibit:
     return exhibit if exhibit and cases.is_open(store(), exhibit.case_id) else abort(404, "There is no such exhibit.")
 
 
-def pairing_or_404(run_id: int) -> pairings.Pairing:
-    return pairings.get(store(), run_id) or abort(404, "There is no such comparison.")
+def pairing_or_404(run_id: int) -> comparisons.Pairing:
+    return comparisons.get(store(), run_id) or abort(404, "There is no such comparison.")
 
 
 @dataclass(frozen=True)

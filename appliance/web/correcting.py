@@ -6,13 +6,13 @@ from typing import Any
 from flask import Blueprint, abort, request
 from werkzeug import Response
 
-from appliance.analysis.results import Analysis, Box, Point
-from appliance.analysis.templates import cut_template
-from appliance.casework import changes, corrections, runs
-from appliance.casework.pictures import load_page
-from appliance.web.access import allow
-from appliance.web.context import converted, document_or_404, go, store, user
-from drivers.formats.units import MM_PER_INCH
+from inkstand.analysis.measures.template_search import cut_template
+from inkstand.analysis.results import Analysis, Box, Point
+from inkstand.casework import changes, corrections, runs
+from inkstand.casework.storage.pictures import load_page
+from inkstand.drivers.formats.units import MM_PER_INCH
+from inkstand.web.access import allow
+from inkstand.web.context import converted, document_or_404, go, store, user
 
 blueprint = Blueprint("correcting", __name__)
 

@@ -3,9 +3,9 @@
 from flask import Blueprint, abort, flash, render_template, request
 from werkzeug import Response
 
-from appliance.casework import cases, disposal
-from appliance.web.access import allow
-from appliance.web.context import case_or_404, go, store, user
+from inkstand.casework import cases, disposal
+from inkstand.web.access import allow
+from inkstand.web.context import case_or_404, go, store, user
 
 blueprint = Blueprint("disposing", __name__)
 

@@ -5,11 +5,13 @@ from pathlib import PurePosixPath
 from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
-from appliance.analysis.style import FEWEST_WORDS
-from appliance.casework import audit, corrections, documents, jobs, runs
-from appliance.casework.files import open_original, pen_path, picture_path
-from appliance.web.access import allow
-from appliance.web.context import document_or_404, is_polling, store, user
+from inkstand.analysis.measures.style import FEWEST_WORDS
+from inkstand.casework import corrections, documents, runs
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.files import open_original, pen_path, picture_path
+from inkstand.web.access import allow
+from inkstand.web.context import document_or_404, is_polling, store, user
 
 blueprint = Blueprint("document", __name__, url_prefix="/documents/<int:document_id>")
 

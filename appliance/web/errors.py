@@ -6,11 +6,11 @@ from flask import Flask, Response, jsonify, make_response, render_template, requ
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from appliance.analysis.results import AnalysisError
-from appliance.casework.status import cannot_store
-from appliance.web.access import API
-from appliance.web.context import is_scripted
-from drivers.errors import RefusalError
+from inkstand.analysis.results import AnalysisError
+from inkstand.casework.queue.status import cannot_store
+from inkstand.drivers.errors import RefusalError
+from inkstand.web.access import API
+from inkstand.web.context import is_scripted
 
 SAID = {
     413: "That is more than this page takes at once. Put large files in the inbox.",

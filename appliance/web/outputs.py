@@ -8,12 +8,13 @@ from functools import partial
 from flask import Blueprint, abort, flash, render_template, request, send_file
 from werkzeug import Response
 
-from appliance.casework import audit, documents, pairings, reports
-from appliance.casework.files import open_original, require_room
-from appliance.reporting import exports, report
-from appliance.reporting.disclosure import write_disclosure
-from appliance.web.access import allow
-from appliance.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, settings, store, user
+from inkstand.casework import comparisons, documents, reports
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.files import open_original, require_room
+from inkstand.reporting import exports, report
+from inkstand.reporting.disclosure import write_disclosure
+from inkstand.web.access import allow
+from inkstand.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, settings, store, user
 
 EXPORTS = {"csv": (exports.measures_csv, "text/csv"), "json": (exports.measures_json, "application/json")}
 CASE_BYTES = "SELECT ifnull(sum(size_bytes), 0) FROM documents JOIN originals USING (sha256) WHERE case_id = ?"
@@ -24,7 +25,7 @@ blueprint = Blueprint("outputs", __name__)
 @blueprint.get("/cases/<int:case_id>/report")
 @allow("examiner")
 def prepare(case_id: int) -> str:
-    made = pairings.of_case(store(), case_id)
+    made = comparisons.of_case(store(), case_id)
     return render_template(
         "report.html",
         case=case_or_404(case_id),
@@ -73,7 +74,7 @@ def measures(of: str, number: int, kind: str) -> Response:
 @allow("examiner")
 def disclosure(case_id: int) -> Response:
     case = case_or_404(case_id)
-    if hidden_among(pairings.of_case(store(), case_id)):
+    if hidden_among(comparisons.of_case(store(), case_id)):
         abort(403, f"{HIDDEN} A disclosure holds them all.")
     require_room(store(), store().value(CASE_BYTES, case_id))
     with ExitStack() as on_failure:

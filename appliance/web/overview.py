@@ -5,12 +5,14 @@ from functools import partial
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from appliance.casework import audit, documents, jobs, scans, status
-from appliance.casework.documents import Filter
-from appliance.casework.files import is_full
-from appliance.doctor import quick_checks, stored
-from appliance.web.access import allow
-from appliance.web.context import Paged, converted, document_or_404, go, settings, store, user
+from inkstand.casework import documents
+from inkstand.casework.documents import Filter
+from inkstand.casework.queue import checks, jobs, scans, status
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.files import is_full
+from inkstand.doctor import quick_checks
+from inkstand.web.access import allow
+from inkstand.web.context import Paged, converted, document_or_404, go, settings, store, user
 
 LATEST = 12
 
@@ -21,7 +23,7 @@ blueprint = Blueprint("overview", __name__)
 @allow("technician")
 def home() -> str:
     (waiting, running), parts = jobs.counts(store()), status.read(store())
-    slow_findings = stored.read(store())
+    slow_findings = checks.read(store())
     return render_template(
         "status.html",
         parts=parts,
@@ -41,7 +43,7 @@ def home() -> str:
 @blueprint.post("/checks")
 @allow("technician")
 def check_again() -> Response:
-    stored.make_due(store())
+    checks.make_due(store())
     return go(".home")
 
 

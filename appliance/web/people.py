@@ -6,10 +6,10 @@ import msgspec
 from flask import Blueprint, abort, flash, render_template, request, url_for
 from werkzeug import Response
 
-from appliance.casework import accounts, credentials
-from appliance.web.access import allow, sign_in
-from appliance.web.context import converted, go, settings, store, user
-from appliance.web.signing_in import checked_password, new_password
+from inkstand.casework.auth import accounts, credentials
+from inkstand.web.access import allow, sign_in
+from inkstand.web.context import converted, go, settings, store, user
+from inkstand.web.signing_in import checked_password, new_password
 
 blueprint = Blueprint("people", __name__)
 

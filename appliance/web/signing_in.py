@@ -9,10 +9,12 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from werkzeug import Response
 
-from appliance.casework import accounts, audit, cases, credentials
-from appliance.casework.store import StoreError
-from appliance.web.access import allow, sign_in
-from appliance.web.context import go, store
+from inkstand.casework import cases
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.store import StoreError
+from inkstand.web.access import allow, sign_in
+from inkstand.web.context import go, store
 
 # Wrong passwords: for one name, and from one address for all names.
 FOR_A_NAME, FROM_AN_ADDRESS = "5 per 15 minutes", "50 per 15 minutes"

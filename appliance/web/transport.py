@@ -5,7 +5,7 @@ from flask.sessions import SecureCookieSessionInterface
 from werkzeug.exceptions import SecurityError
 from werkzeug.sansio.utils import host_is_trusted
 
-from appliance.settings import LOOPBACK
+from inkstand.settings import LOOPBACK
 
 
 class _Sessions(SecureCookieSessionInterface):

@@ -5,14 +5,15 @@ from functools import partial
 
 from flask import abort, request
 
-from appliance.casework import intake, jobs, placing
-from appliance.casework.cases import Exhibit
-from appliance.casework.documents import Document
-from appliance.casework.files import require_room
-from appliance.casework.store import as_text
-from appliance.casework.texts import LONGEST_NAME
-from appliance.web.context import document_or_404, store, user
-from drivers.folder import CHUNK_BYTES
+from inkstand.casework.cases import Exhibit
+from inkstand.casework.documents import Document
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.files import require_room
+from inkstand.casework.storage.store import as_text
+from inkstand.casework.storage.typed_text import LONGEST_NAME
+from inkstand.drivers.folder import CHUNK_BYTES
+from inkstand.web.context import document_or_404, store, user
 
 MOST_UPLOAD_BYTES = 1_000_000_000
 
@@ -27,6 +28,6 @@ def take_uploads(exhibit: Exhibit | None) -> list[Document]:
     for file in files:
         file.stream.seek(0)
         chunks = iter(partial(file.stream.read, CHUNK_BYTES), b"")
-        arrival = intake.Arrival("upload", as_text(file.filename or "")[-LONGEST_NAME:], who=who)
-        taken.append(placing.receive(store(), chunks, arrival, case, exhibit_id, who))
+        arrival = arrivals.Arrival("upload", as_text(file.filename or "")[-LONGEST_NAME:], who=who)
+        taken.append(filing.receive(store(), chunks, arrival, case, exhibit_id, who))
     return [document_or_404(document_id) for document_id in taken]

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from drivers.errors import UnreadableFileError
-from drivers.formats import closed
-from drivers.formats.archives import Archive, gunzipped
-from drivers.formats.images import IMAGE_SIGNATURES, read_image
-from drivers.limits import MAX_FILE_BYTES, MAX_INK_BYTES, require_within
-from drivers.page import Page, Strokes
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats import closed
+from inkstand.drivers.formats.archives import Archive, gunzipped
+from inkstand.drivers.formats.images import IMAGE_SIGNATURES, read_image
+from inkstand.drivers.limits import MAX_FILE_BYTES, MAX_INK_BYTES, require_within
+from inkstand.drivers.page import Page, Strokes
 
 # Only for finding the files in a labelled folder, where a CSV or JSON is more often a list than a stroke log.
 SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf"} | {
@@ -37,9 +37,9 @@ def read_sheets(file: BinaryIO) -> Iterator[Page | Strokes]:
     elif head.startswith(b"\x1f\x8b"):
         yield from _read_ink(gunzipped(file))
     elif re.search(rb"%PDF-\d", head):
-        from drivers.formats.contained import read_contained
+        from inkstand.drivers.formats.contained import read_contained
 
-        yield from read_contained("drivers.formats.pdf:read_pdf", file)
+        yield from read_contained("inkstand.drivers.formats.pdf:read_pdf", file)
     else:
         _require_known(head)
         require_within(size, MAX_INK_BYTES, "bytes in a pen file")
@@ -57,39 +57,39 @@ def _require_known(head: bytes) -> None:
 def _read_ink(data: bytes) -> Iterable[Strokes]:
     _require_known(head := data[:HEAD_BYTES])
     if head.startswith(b"reMarkable .lines"):
-        from drivers.formats.remarkable import read_lines
+        from inkstand.drivers.formats.remarkable import read_lines
 
         return [read_lines(data)]
     if head[8:12] == b"UINK":
-        from drivers.formats.uim import read_uim
+        from inkstand.drivers.formats.uim import read_uim
 
         return [read_uim(data)]
     first = match[1] if (match := FIRST_CHARACTER.match(head)) else b""
     if first == b"<":
         return _read_xml(data)
     if first == b"{" or (first == b"[" and not re.search(rb"^[^[]*\[[A-Za-z ]+\]", head)):  # not a title in brackets
-        from drivers.formats.json_ink import read_json
+        from inkstand.drivers.formats.json_ink import read_json
 
         return read_json(data)
-    from drivers.formats.stroke_table import read_table
+    from inkstand.drivers.formats.stroke_table import read_table
 
     return read_table(data)
 
 
 def _read_xml(data: bytes) -> Iterable[Strokes]:
-    from drivers.formats.xml_tree import local_name, parse_xml
+    from inkstand.drivers.formats.xml_tree import local_name, parse_xml
 
     root = parse_xml(data)
     if local_name(root) == "ink":
-        from drivers.formats.inkml import read_inkml
+        from inkstand.drivers.formats.inkml import read_inkml
 
         return [read_inkml(root)]
     if local_name(root) == "svg":
-        from drivers.formats.svg import read_svg
+        from inkstand.drivers.formats.svg import read_svg
 
         return [read_svg(root)]
     if local_name(root) == "xournal":
-        from drivers.formats.xournal import read_xournal
+        from inkstand.drivers.formats.xournal import read_xournal
 
         return read_xournal(root)
     raise closed.unknown(f"XML that starts with <{local_name(root)[:40]}>")
@@ -98,11 +98,11 @@ def _read_xml(data: bytes) -> Iterable[Strokes]:
 def _read_archive(archive: Archive) -> Iterable[Strokes]:
     closed.refuse_by_entries(archive.names)
     if "[Content_Types].xml" in archive.names:
-        from drivers.formats.office import read_office
+        from inkstand.drivers.formats.office import read_office
 
         return read_office(archive)
     if any(name.endswith(".content") for name in archive.names):
-        from drivers.formats.remarkable import read_notebook
+        from inkstand.drivers.formats.remarkable import read_notebook
 
         return read_notebook(archive)
     if {"content.xml", "META-INF/version"} <= archive.names:

@@ -6,9 +6,9 @@ import zipfile
 import zlib
 from typing import BinaryIO
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.limits import MAX_ARCHIVE_ENTRIES, MAX_INK_BYTES, require_within
-from drivers.tails import tail_of
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.limits import MAX_ARCHIVE_ENTRIES, MAX_INK_BYTES, require_within
+from inkstand.drivers.tails import tail_of
 
 UNPACKED = "bytes in a pen file, once it is decompressed"
 # zipfile raises RuntimeError for a password, and NotImplementedError for an unknown feature.

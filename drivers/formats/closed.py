@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from drivers.errors import UnreadableFileError
+from inkstand.drivers.errors import UnreadableFileError
 
 GOODNOTES = "a GoodNotes notebook", "In GoodNotes, export it as PDF."
 NEBO = "a Nebo (MyScript Notes) file", "In Nebo, export the page as SVG or PDF."

@@ -2,7 +2,7 @@
 
 import functools
 
-from drivers.marks.mark import BLACK, Colour
+from inkstand.drivers.marks.mark import BLACK, Colour
 
 
 @functools.lru_cache(256)

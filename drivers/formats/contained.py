@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from drivers.errors import UnreadableFileError
-from drivers.page import Page, Strokes
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Page, Strokes
 
 PAGE_WITHIN_S = 60
 STOPPED = "The file crashed its reader, or needs too much time or memory. Export it again, or as TIFF or PNG."

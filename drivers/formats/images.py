@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.units import believed_px_per_mm
-from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
-from drivers.page import Page, Pixels
-from drivers.tails import tail_of
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.units import believed_px_per_mm
+from inkstand.drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
+from inkstand.drivers.page import Page, Pixels
+from inkstand.drivers.tails import tail_of
 
 IMAGE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 INCHES_PER_RESOLUTION_UNIT = {2: 1.0, 3: 1 / 2.54}

@@ -6,13 +6,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.inkml_context import XML_ID, Context, Definitions
-from drivers.formats.inkml_trace import decode_trace
-from drivers.limits import MAX_INK_NESTING, MAX_INK_POINTS, MAX_INK_STROKES, require_within
-from drivers.marks import visible_ink
-from drivers.marks.mark import Mark, moved, runs_of
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.inkml_context import XML_ID, Context, Definitions
+from inkstand.drivers.formats.inkml_trace import decode_trace
+from inkstand.drivers.limits import MAX_INK_NESTING, MAX_INK_POINTS, MAX_INK_STROKES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.mark import Mark, moved, runs_of
+from inkstand.drivers.page import Points, Strokes
 
 INKML = "{http://www.w3.org/2003/InkML}"
 WHOLE = slice(None)

@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.colours import css_colour
-from drivers.formats.inkml_trace import Columns
-from drivers.formats.units import MM_PER_UNIT, SECONDS_PER_UNIT
-from drivers.limits import MAX_INK_NESTING, require_within
-from drivers.marks.mark import BLACK, Colour
-from drivers.page import Points
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.colours import css_colour
+from inkstand.drivers.formats.inkml_trace import Columns
+from inkstand.drivers.formats.units import MM_PER_UNIT, SECONDS_PER_UNIT
+from inkstand.drivers.limits import MAX_INK_NESTING, require_within
+from inkstand.drivers.marks.mark import BLACK, Colour
+from inkstand.drivers.page import Points
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 OFFICE_CONTEXT = ".//{http://schemas.microsoft.com/ink/2010/main}context"

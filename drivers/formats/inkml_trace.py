@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError
-from drivers.page import Points
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Points
 
 # Values need no space between them where a sign or a prefix shows the break, as in `3-5'2`.
 VALUE = re.compile(r"""\s*(?:([!'"])\s*)?(-?#[0-9A-Fa-f]+|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])""")

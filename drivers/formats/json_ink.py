@@ -8,16 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.json_tables import Style, Table, tables_in
-from drivers.formats.log_columns import columns_of
-from drivers.formats.stroke_log import SAMPLED, pages_of, tool_marks, units_of
-from drivers.formats.tables import CellError
-from drivers.formats.units import MM_PER_UNIT
-from drivers.limits import MAX_INK_NESTING, MAX_INK_POINTS, MAX_INK_STROKES, MAX_INK_VALUES, MAX_PAGES, require_within
-from drivers.marks import visible_ink
-from drivers.marks.mark import Mark, path_of
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.json_tables import Style, Table, tables_in
+from inkstand.drivers.formats.log_columns import columns_of
+from inkstand.drivers.formats.stroke_log import SAMPLED, pages_of, tool_marks, units_of
+from inkstand.drivers.formats.tables import CellError
+from inkstand.drivers.formats.units import MM_PER_UNIT
+from inkstand.drivers.limits import (
+    MAX_INK_NESTING,
+    MAX_INK_POINTS,
+    MAX_INK_STROKES,
+    MAX_INK_VALUES,
+    MAX_PAGES,
+    require_within,
+)
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.mark import Mark, path_of
+from inkstand.drivers.page import Points, Strokes
 
 SPACE = re.compile(r"\s*")
 

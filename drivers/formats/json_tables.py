@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.colours import css_colour
-from drivers.formats.log_columns import columns_of
-from drivers.limits import MAX_INK_NESTING, require_within
-from drivers.marks.mark import BLACK, Colour
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.colours import css_colour
+from inkstand.drivers.formats.log_columns import columns_of
+from inkstand.drivers.limits import MAX_INK_NESTING, require_within
+from inkstand.drivers.marks.mark import BLACK, Colour
 
 # These hold x and y too, but no ink.
 NOT_INK = re.compile(

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.units import MM_PER_UNIT, SECONDS_PER_UNIT
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.units import MM_PER_UNIT, SECONDS_PER_UNIT
 
 Role: TypeAlias = Literal[
     "x", "y", "time", "pressure", "stroke", "page", "tool", "width", "down", "buttons", "up", "last", "state"

@@ -8,14 +8,14 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.archives import Archive
-from drivers.formats.inkml import inkml_marks, read_inkml
-from drivers.formats.xml_tree import local_name, parse_xml
-from drivers.limits import MAX_INK_POINTS, MAX_PAGES, require_within
-from drivers.marks import visible_ink
-from drivers.marks.mark import Mark, moved
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.archives import Archive
+from inkstand.drivers.formats.inkml import inkml_marks, read_inkml
+from inkstand.drivers.formats.xml_tree import local_name, parse_xml
+from inkstand.drivers.limits import MAX_INK_POINTS, MAX_PAGES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.mark import Mark, moved
+from inkstand.drivers.page import Points, Strokes
 
 PRESENTATION = "ppt/presentation.xml"
 RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"

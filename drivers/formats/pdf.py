@@ -10,13 +10,13 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.pdf_objects import Content, Picture, content_of
-from drivers.formats.units import MM_PER_UNIT, believed_px_per_mm, believed_scale
-from drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
-from drivers.marks import visible_ink
-from drivers.page import Page, Pixels, Strokes
-from drivers.tails import tail_of
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.pdf_objects import Content, Picture, content_of
+from inkstand.drivers.formats.units import MM_PER_UNIT, believed_px_per_mm, believed_scale
+from inkstand.drivers.limits import MAX_PAGE_PIXELS, MAX_PAGES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.page import Page, Pixels, Strokes
+from inkstand.drivers.tails import tail_of
 
 POINTS_PER_INCH, USUAL_DPI = 72, 300
 TAIL_BYTES = 2048

@@ -8,9 +8,9 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, MAX_INK_POINTS, require_within
-from drivers.marks.drawing import Drawing, Outline
-from drivers.marks.mark import Colour, Mark
+from inkstand.drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, MAX_INK_POINTS, require_within
+from inkstand.drivers.marks.drawing import Drawing, Outline
+from inkstand.drivers.marks.mark import Colour, Mark
 
 # What a path that is blended with the page, as highlighter is, counts as.
 BLENDED_OPACITY = 0.5

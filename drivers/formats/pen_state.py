@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.log_columns import Role
-from drivers.page import Points
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.log_columns import Role
+from inkstand.drivers.page import Points
 
 Flags: TypeAlias = NDArray[np.bool_]
 

@@ -11,14 +11,14 @@ import numpy as np
 import rmscene
 from rmscene.scene_items import Group, Line, Pen, PenColor
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.archives import Archive
-from drivers.formats.units import MM_PER_INCH
-from drivers.limits import MAX_INK_NESTING, MAX_INK_POINTS, MAX_INK_STROKES, MAX_PAGES, require_within
-from drivers.marks import require_sensible, visible_ink
-from drivers.marks.erasing import after_erasing
-from drivers.marks.mark import Mark, path_of
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.archives import Archive
+from inkstand.drivers.formats.units import MM_PER_INCH
+from inkstand.drivers.limits import MAX_INK_NESTING, MAX_INK_POINTS, MAX_INK_STROKES, MAX_PAGES, require_within
+from inkstand.drivers.marks import require_sensible, visible_ink
+from inkstand.drivers.marks.erasing import after_erasing
+from inkstand.drivers.marks.mark import Mark, path_of
+from inkstand.drivers.page import Points, Strokes
 
 HEADER_BYTES = 43
 SCREEN_PX, SCREEN_PX_PER_MM = (1404, 1872), 226 / MM_PER_INCH

@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.log_columns import Column, Role
-from drivers.formats.pen_state import Flags, pen_contact
-from drivers.formats.tables import CellError, numbers_in
-from drivers.limits import MAX_PAGES, require_within
-from drivers.marks.mark import Mark, path_of, runs_of
-from drivers.page import Points
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.log_columns import Column, Role
+from inkstand.drivers.formats.pen_state import Flags, pen_contact
+from inkstand.drivers.formats.tables import CellError, numbers_in
+from inkstand.drivers.limits import MAX_PAGES, require_within
+from inkstand.drivers.marks.mark import Mark, path_of, runs_of
+from inkstand.drivers.page import Points
 
 Log: TypeAlias = Mapping[Role, Sequence[str]]
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats import closed
-from drivers.formats.log_columns import columns_of
-from drivers.formats.stroke_log import pages_of, units_of
-from drivers.formats.tables import SEPARATORS, CellError, Rows, rows_of, split_at_header
-from drivers.limits import MAX_INK_POINTS, MAX_INK_VALUES, require_within
-from drivers.marks import visible_ink
-from drivers.page import Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats import closed
+from inkstand.drivers.formats.log_columns import columns_of
+from inkstand.drivers.formats.stroke_log import pages_of, units_of
+from inkstand.drivers.formats.tables import SEPARATORS, CellError, Rows, rows_of, split_at_header
+from inkstand.drivers.limits import MAX_INK_POINTS, MAX_INK_VALUES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.page import Strokes
 
 NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s*")
 SVC_START = re.compile(r"\s*(\d{1,9})[ \t]*[\r\n]\s*(?:[-+\d.,eE]+[ \t]+){3}")

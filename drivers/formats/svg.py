@@ -10,14 +10,14 @@ from xml.etree.ElementTree import Element, ParseError, tostring
 
 import svgelements
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.units import MM_PER_INCH, believed_scale
-from drivers.formats.xml_tree import local_name
-from drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, require_within
-from drivers.marks import visible_ink
-from drivers.marks.drawing import Drawing, Outline
-from drivers.marks.mark import Colour
-from drivers.page import Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.units import MM_PER_INCH, believed_scale
+from inkstand.drivers.formats.xml_tree import local_name
+from inkstand.drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.drawing import Drawing, Outline
+from inkstand.drivers.marks.mark import Colour
+from inkstand.drivers.page import Strokes
 
 PX_PER_INCH = 96
 PHYSICAL = re.compile(r"\d\s*(mm|cm|in|pt|pc)\s*$")

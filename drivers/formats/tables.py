@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from drivers.page import Points
+from inkstand.drivers.page import Points
 
 Rows: TypeAlias = Iterator[tuple[int, list[str]]]  # with their line numbers
 

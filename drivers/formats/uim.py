@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.uim_messages import parse
-from drivers.formats.units import MM_PER_INCH
-from drivers.limits import MAX_INK_POINTS, MAX_INK_STROKES, require_within
-from drivers.marks import visible_ink
-from drivers.marks.mark import BLACK, Colour, Mark, moved, path_of
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.uim_messages import parse
+from inkstand.drivers.formats.units import MM_PER_INCH
+from inkstand.drivers.limits import MAX_INK_POINTS, MAX_INK_STROKES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.mark import BLACK, Colour, Mark, moved, path_of
+from inkstand.drivers.page import Points, Strokes
 
 UNITS_PER_MM = 96 / MM_PER_INCH
 PROTOBUF_UNCOMPRESSED = b"\1\0"

@@ -4,8 +4,8 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, require_within
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.limits import MAX_ELEMENTS, MAX_INK_NESTING, require_within
 
 
 def parse_xml(data: bytes) -> Element:

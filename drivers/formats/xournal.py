@@ -5,13 +5,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError, damaged_if
-from drivers.formats.colours import css_colour
-from drivers.formats.units import MM_PER_UNIT, believed_scale
-from drivers.limits import MAX_INK_POINTS, MAX_PAGES, require_within
-from drivers.marks import visible_ink
-from drivers.marks.mark import Mark, path_of
-from drivers.page import Strokes
+from inkstand.drivers.errors import UnreadableFileError, damaged_if
+from inkstand.drivers.formats.colours import css_colour
+from inkstand.drivers.formats.units import MM_PER_UNIT, believed_scale
+from inkstand.drivers.limits import MAX_INK_POINTS, MAX_PAGES, require_within
+from inkstand.drivers.marks import visible_ink
+from inkstand.drivers.marks.mark import Mark, path_of
+from inkstand.drivers.page import Strokes
 
 
 def read_xournal(root: Element) -> Iterator[Strokes]:

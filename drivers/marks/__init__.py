@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from drivers.errors import UnreadableFileError
-from drivers.limits import MAX_INK_POINTS, MAX_INK_STROKES, require_within
-from drivers.marks.erasing import after_erasing
-from drivers.marks.mark import Mark
-from drivers.marks.roles import ink_and_erasers
-from drivers.page import Points, Strokes
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.limits import MAX_INK_POINTS, MAX_INK_STROKES, require_within
+from inkstand.drivers.marks.erasing import after_erasing
+from inkstand.drivers.marks.mark import Mark
+from inkstand.drivers.marks.roles import ink_and_erasers
+from inkstand.drivers.page import Points, Strokes
 
 FARTHEST = 1e15
 # Digitisers report a point every 1.5 to 35 ms. That range is narrow enough to tell one unit of time from the next.

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from drivers.limits import MAX_INK_POINTS, require_within
-from drivers.marks.mark import Colour, Mark, path_of
-from drivers.page import Fill
+from inkstand.drivers.limits import MAX_INK_POINTS, require_within
+from inkstand.drivers.marks.mark import Colour, Mark, path_of
+from inkstand.drivers.page import Fill
 
 # A start, then for each line its end, and for each cubic curve its two control points and its end.
 Outline: TypeAlias = list[tuple[complex, ...]]

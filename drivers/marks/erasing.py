@@ -6,9 +6,9 @@ from itertools import dropwhile
 
 import numpy as np
 
-from drivers.marks.mark import Mark, runs_of
-from drivers.page import Pixels, Points
-from drivers.painting import paint_on, placed, require_paintable
+from inkstand.drivers.marks.mark import Mark, runs_of
+from inkstand.drivers.page import Pixels, Points
+from inkstand.drivers.painting import paint_on, placed, require_paintable
 
 SIDE_PX = 3000
 

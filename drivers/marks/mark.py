@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drivers.limits import MAX_INK_STROKES, require_within
-from drivers.page import Fill, Points, Shape
+from inkstand.drivers.limits import MAX_INK_STROKES, require_within
+from inkstand.drivers.page import Fill, Points, Shape
 
 
 class Colour(NamedTuple):

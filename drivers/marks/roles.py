@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from drivers.marks.mark import BLACK, WHITE, Colour, Mark
-from drivers.page import Points
+from inkstand.drivers.marks.mark import BLACK, WHITE, Colour, Mark
+from inkstand.drivers.page import Points
 
 INVISIBLE, PALE, SOLID = 0.04, 0.45, 0.9
 # A translucent marker that is broader than the pen may still be writing, unless it is too broad to form letters.

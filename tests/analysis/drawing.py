@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from appliance.analysis.pipeline import analyse
-from drivers.page import Page
+from inkstand.analysis.pipeline import analyse
+from inkstand.drivers.page import Page
 
 PX_PER_MM = 300 / 25.4
 FINE = 4

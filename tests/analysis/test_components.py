@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.components import BAND_ROWS, labelled
+from inkstand.analysis.preprocess.components import BAND_ROWS, labelled
 
 ROWS = st.sampled_from([1, BAND_ROWS, BAND_ROWS + 1, 2 * BAND_ROWS - 1, 4 * BAND_ROWS + 7])
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.distance import distance_between, feature_vector, shipped_spreads
-from appliance.analysis.measures import traced_measures
-from appliance.analysis.results import Analysis, Box, Style
+from inkstand.analysis.evidence.distance import distance_between, feature_vector, shipped_spreads
+from inkstand.analysis.measures.samples import traced_measures
+from inkstand.analysis.results import Analysis, Box, Style
 
 SAMPLES = st.fixed_dictionaries(
     {name: st.lists(st.integers(1, 99), min_size=2, max_size=5) for name in ("middle_zone", "word_gap", "slant")}

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.analysis.edits import EDGES, Edits
-from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.quality import quality_problems
-from appliance.analysis.results import Box
-from drivers.page import Page
+from inkstand.analysis.corrections import EDGES, Edits
+from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.presentation.scan_quality import quality_problems
+from inkstand.analysis.results import Box
+from inkstand.drivers.page import Page
 from tests.support import synthetic_page
 
 PAGE = synthetic_page("slanted-cursive", "synthetic sample the parcel was left at the back gate on the wet evening")

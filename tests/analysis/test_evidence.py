@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from appliance.analysis.calibration import Reporting, shipped_calibration
-from appliance.analysis.centrelines import thinned
-from appliance.analysis.comparison import Pool, compare
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import Box
-from appliance.analysis.wording import ratio_text
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_inkml
-from models import model_version
+from inkstand.analysis.evidence.calibration import Reporting, shipped_calibration
+from inkstand.analysis.evidence.comparison import Pool, compare
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.presentation.result_text import ratio_text
+from inkstand.analysis.results import Box
+from inkstand.analysis.writer.skeleton import thinned
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_inkml
+from inkstand.models import model_version
 from tests.analysis.drawing import analysed, ruled, turned
 from tests.support import only_page, synthetic_page
 

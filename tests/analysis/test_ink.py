@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from appliance.analysis.ink import find_ink
-from appliance.analysis.paper import cleaned
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import AnalysisError
-from appliance.demo.samples import TEXTS
-from drivers.page import Page
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.preprocess.background import cleaned
+from inkstand.analysis.preprocess.binarise import find_ink
+from inkstand.analysis.results import AnalysisError
+from inkstand.demo.samples import TEXTS
+from inkstand.drivers.page import Page
 from tests.analysis.drawing import analysed, lightened, means, moved, ruled, squared, turned, word_count
 from tests.support import only_page, synthetic_page
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.geometry import Axes
-from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import Line, Zones
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_inkml, as_png
-from drivers.page import Page, Strokes
-from drivers.rasteriser import rasterise
+from inkstand.analysis.geometry import Axes
+from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.results import Line, Zones
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_inkml, as_png
+from inkstand.drivers.page import Page, Strokes
+from inkstand.drivers.rasteriser import rasterise
 from tests.analysis.drawing import drawn, means, word_count
 from tests.support import only_page, synthetic_page
 

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.analysis.pipeline import analyse
-from appliance.demo.hands import HANDS, MARGIN_MM, Hand, write
-from appliance.demo.samples import TEXTS
-from appliance.pages import read_file
-from drivers.page import Page, Strokes
-from drivers.rasteriser import rasterise
+from inkstand.analysis.pipeline import analyse
+from inkstand.demo.hands import HANDS, MARGIN_MM, Hand, write
+from inkstand.demo.samples import TEXTS
+from inkstand.drivers.page import Page, Strokes
+from inkstand.drivers.rasteriser import rasterise
+from inkstand.pages import read_file
 from tests.analysis.drawing import PX_PER_MM, analysed, drawn, means, moved, ruled, squared, turned, word_count
 
 # Each letter is one stroke, and the line has ascenders and descenders.

@@ -5,11 +5,11 @@ import dataclasses
 import numpy as np
 import pytest
 
-from appliance.analysis.network import Interpreter, character_network
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.results import Box
-from appliance.demo.hands import HANDS, write
-from models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
+from inkstand.analysis.pipeline import analyse
+from inkstand.analysis.recognition.runtime import Interpreter, character_network
+from inkstand.analysis.results import Box
+from inkstand.demo.hands import HANDS, write
+from inkstand.models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
 from tests.analysis.drawing import PX_PER_MM, drawn
 from tests.support import synthetic_page
 from training import glyph_sets

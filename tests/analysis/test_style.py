@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.analysis.pipeline import analyse
-from appliance.analysis.style import shipped_style_model
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_png
-from appliance.pages import read_file
+from inkstand.analysis.measures.style import shipped_style_model
+from inkstand.analysis.pipeline import analyse
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_png
+from inkstand.pages import read_file
 from tests.analysis.drawing import analysed, word_count
 from tests.support import only_page, synthetic_page
 

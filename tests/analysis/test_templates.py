@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from appliance.analysis.pipeline import Corrections, analyse
-from appliance.analysis.results import AnalysisError, Box
-from appliance.analysis.templates import cut_template
-from drivers.page import Page
+from inkstand.analysis.measures.template_search import cut_template
+from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.results import AnalysisError, Box
+from inkstand.drivers.page import Page
 from tests.support import first_ink_box, synthetic_page
 
 TEXT = "a cat had a small hat and sat beside the gate"

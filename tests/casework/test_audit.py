@@ -1,18 +1,20 @@
 import pytest
 
-from appliance.analysis.calibration import Reporting
-from appliance.casework import audit, corrections, files, intake, placing
-from appliance.casework.changes import WordGap
-from appliance.casework.comparing import Comparer
-from appliance.casework.verifying import faults
-from appliance.daemon.analysing import analyse_document
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.casework import corrections
+from inkstand.casework.changes import WordGap
+from inkstand.casework.comparing import Comparer
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.storage import audit, files
+from inkstand.casework.storage.verifying import faults
+from inkstand.daemon.analysing import analyse_document
 from tests.support import inkstand, json_lines, synthetic_png
 
 
 @pytest.fixture
 def worked(store):
     for hand in ("upright-print", "small-print"):
-        analyse_document(store, placing.receive(store, [synthetic_png(hand)], intake.Arrival("folder", hand), "Case"))
+        analyse_document(store, filing.receive(store, [synthetic_png(hand)], arrivals.Arrival("folder", hand), "Case"))
     corrections.add(store, 1, 1, "examiner", WordGap(30))
     analyse_document(store, 1)
     Comparer(store, Reporting(), "examiner").documents(1, [2])

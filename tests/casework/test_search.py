@@ -3,12 +3,15 @@ import functools
 import numpy as np
 import pytest
 
-from appliance.analysis.pipeline import analyse
-from appliance.casework import index, intake, jobs, placing, runs
-from appliance.casework.search import leads_for
-from appliance.casework.store import StoreError
-from appliance.demo.samples import TEXTS
-from drivers.page import Page
+from inkstand.analysis.pipeline import analyse
+from inkstand.casework import runs
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.queue import jobs
+from inkstand.casework.search import index
+from inkstand.casework.search.leads import leads_for
+from inkstand.casework.storage.store import StoreError
+from inkstand.demo.samples import TEXTS
+from inkstand.drivers.page import Page
 from tests.support import synthetic_page
 
 HANDS = "upright-print", "slanted-cursive", "round-cursive"
@@ -20,7 +23,7 @@ def page(hand, text=0):
 
 
 def add(store, *hands):
-    document_id = placing.receive(store, [repr(hands).encode()], intake.Arrival("folder", "+".join(hands)))
+    document_id = filing.receive(store, [repr(hands).encode()], arrivals.Arrival("folder", "+".join(hands)))
     runs.record_analyses(store, document_id, [page(hand) for hand in hands], [])
     jobs.finish(store, document_id)
     return document_id
@@ -79,7 +82,7 @@ def test_profiles_from_other_models_are_not_searched_and_the_reader_is_told(stor
         earlier.setattr(runs, "model_version", lambda: "earlier")
         add(store, "slanted-cursive")
     current = add(store, "upright-print")
-    placing.receive(store, [b"still queued"], intake.Arrival("folder", "new.png"))
+    filing.receive(store, [b"still queued"], arrivals.Arrival("folder", "new.png"))
     found, notes = leads_for(store, [page("slanted-cursive", 1)], 10)
     assert [lead.id for lead in found] == [current]
     assert notes[-1].endswith("were not searched: 2.")

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from drivers import certificates
+from inkstand.drivers import certificates
 from tests.running import fetch, serving, write_settings
 from tests.support import inkstand, json_lines, need_program
 from tests.web.clients import PASSWORD

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from appliance.casework import cases, documents, placing, status
-from appliance.casework.verifying import faults
-from appliance.daemon.watcher import Watcher
-from drivers.folder import StillChangingError, list_folder, read_unchanged
-from drivers.folder_changes import Stillness
+from inkstand.casework import cases, documents
+from inkstand.casework.intake import filing
+from inkstand.casework.queue import status
+from inkstand.casework.storage.verifying import faults
+from inkstand.daemon.watcher import Watcher
+from inkstand.drivers.folder import StillChangingError, list_folder, read_unchanged
+from inkstand.drivers.folder_changes import Stillness
 
 
 @pytest.fixture
@@ -188,7 +190,7 @@ def test_a_file_that_changes_while_its_share_is_unmounted_is_a_new_version(store
 def test_a_file_that_changes_after_it_was_put_in_an_exhibit_waits_in_that_case(store, inbox, take):
     (inbox / "a").write_bytes(b"1")
     take()
-    placing.assign(store, 1, cases.save_exhibit(store, cases.open_case(store, "Case", "x"), "K1", "", "A", "x"), "x")
+    filing.assign(store, 1, cases.save_exhibit(store, cases.open_case(store, "Case", "x"), "K1", "", "A", "x"), "x")
     (inbox / "a").write_bytes(b"22")
     assert take() == [("a", 2), ("a", None)]
     assert (documents.get(store, 2).case, documents.get(store, 2).exhibit) == ("Case", None)

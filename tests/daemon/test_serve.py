@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 from PIL import Image
 
-from appliance.casework import jobs
-from appliance.casework.store import Store
 from benchmarks import crashes
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.store import Store
 from tests.running import fetch, on_the_glass, serving, write_settings
 from tests.support import eventually, inkstand, json_lines, need_sane, synthetic_png
 

@@ -3,7 +3,7 @@ import tomllib
 import msgspec
 import pytest
 
-from appliance.settings import Settings, SettingsError, load_settings
+from inkstand.settings import Settings, SettingsError, load_settings
 from tests.support import ROOT
 
 

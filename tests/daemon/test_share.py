@@ -10,10 +10,10 @@ from contextlib import suppress
 
 import pytest
 
-from appliance.casework import documents
-from appliance.casework.store import Store
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS
+from inkstand.casework import documents
+from inkstand.casework.storage.store import Store
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS
 from tests.drivers import exports
 from tests.running import serving
 from tests.support import eventually, json_lines, need_program, synthetic_png

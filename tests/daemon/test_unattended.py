@@ -8,9 +8,10 @@ from datetime import timedelta
 
 import pytest
 
-from appliance.casework import audit, jobs
-from appliance.casework.clock import now
-from appliance.casework.store import Store
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now
+from inkstand.casework.storage.store import Store
 from tests.running import serving, write_settings
 from tests.support import INKSTAND, ROOT, eventually, inkstand, json_lines, need_program, need_sane, synthetic_png
 

@@ -11,9 +11,9 @@ import rmscene
 from PIL import Image
 from rmscene import scene_items
 
-from appliance.demo.samples import as_inkml
-from drivers.formats import read_sheets
-from drivers.formats.uim_messages import message_type
+from inkstand.demo.samples import as_inkml
+from inkstand.drivers.formats import read_sheets
+from inkstand.drivers.formats.uim_messages import message_type
 from tests.support import read_as_file, synthetic_png
 
 POINT_MM, REMARKABLE_MM, PIXEL_MM = 25.4 / 72, 25.4 / 226, 25.4 / 96

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from appliance.pages import read_file
-from drivers.errors import UnreadableFileError
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.pages import read_file
 from tests.support import only_page, pages_in, synthetic_png
 
 GREY = np.full((40, 60), 255, np.uint8)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.pages import read_file
-from drivers.errors import UnreadableFileError
-from drivers.page import Strokes
-from drivers.rasteriser import MARGIN_PX, rasterise
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Strokes
+from inkstand.drivers.rasteriser import MARGIN_PX, rasterise
+from inkstand.pages import read_file
 from tests.drivers.exports import strokes_in
 from tests.support import only_page
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from appliance.casework import documents, scans
-from appliance.casework.store import Store
+from inkstand.casework import documents
+from inkstand.casework.queue import scans
+from inkstand.casework.storage.store import Store
 from tests.running import serving, write_settings
 from tests.support import eventually, json_lines, need_program, need_sane
 

@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from drivers.errors import UnreadableFileError
+from inkstand.drivers.errors import UnreadableFileError
 from tests.drivers import exports
 from tests.drivers.exports import POINT_MM, pdf_of, saved, scan, strokes_in
 from tests.drivers.test_pen_formats import PATHS, assert_same_paths, in_mm

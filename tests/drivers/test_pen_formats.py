@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rmscene.scene_items import Pen
 
-from appliance.analysis.pipeline import analyse
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import as_inkml
-from appliance.pages import read_file
-from drivers.errors import UnreadableFileError
-from drivers.page import Shape
-from drivers.painting import paint
+from inkstand.analysis.pipeline import analyse
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import as_inkml
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.page import Shape
+from inkstand.drivers.painting import paint
+from inkstand.pages import read_file
 from tests.drivers import exports
 from tests.drivers.exports import sheets_in, strokes_in
 from tests.support import only_page, pages_in

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from appliance.casework import documents
-from appliance.casework.files import original_path
-from appliance.casework.store import Store
-from drivers.sane_config import use_backends
+from inkstand.casework import documents
+from inkstand.casework.storage.files import original_path
+from inkstand.casework.storage.store import Store
+from inkstand.drivers.sane_config import use_backends
 from tests.running import on_the_glass, write_settings
 from tests.support import json_lines, need_sane
 

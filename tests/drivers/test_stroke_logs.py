@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.errors import UnreadableFileError
-from drivers.formats.tables import numbers_in
+from inkstand.drivers.errors import UnreadableFileError
+from inkstand.drivers.formats.tables import numbers_in
 from tests.drivers import exports
 from tests.drivers.exports import sheets_in, strokes_in
 from tests.drivers.test_pen_formats import ACROSS, BAR, PATHS, assert_same_paths

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from appliance.casework import intake, placing
-from appliance.daemon.analysing import analyse_document
-from appliance.demo.samples import TEXTS
-from models import model_version
+from inkstand.casework.intake import arrivals, filing
+from inkstand.daemon.analysing import analyse_document
+from inkstand.demo.samples import TEXTS
+from inkstand.models import model_version
 from tests.support import first_ink_box, inkstand, json_lines, synthetic_page, synthetic_png
 
 
@@ -99,7 +99,7 @@ def test_the_comparison_in_words_uses_the_labs_scale():
 
 def test_search_ranks_the_stored_documents(store):
     for name in ("b.png", "a2.png"):
-        analyse_document(store, placing.receive(store, [Path(name).read_bytes()], intake.Arrival("folder", name)))
+        analyse_document(store, filing.receive(store, [Path(name).read_bytes()], arrivals.Arrival("folder", name)))
     leads = json_lines("search", "a.png", "--data", store.folder)
     assert [(lead["id"], lead["name"]) for lead in leads] == [(2, "a2.png"), (1, "b.png")]
     assert leads[0]["score"] == pytest.approx(json_lines("compare", "a.png", "a2.png")[0]["score"], abs=0.003)

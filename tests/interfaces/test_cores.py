@@ -19,7 +19,7 @@ def files(tmp_path):
 
 
 def on_cores(count, *files):
-    code = f"from appliance.cli import batch, main; batch.usable_cores = lambda: {count}; main()"
+    code = f"from inkstand.cli import batch, main; batch.usable_cores = lambda: {count}; main()"
     done = subprocess.run([sys.executable, "-c", code, "analyse", "--json", *files], capture_output=True, timeout=120)
     return [json.loads(line) for line in done.stdout.splitlines()], done.returncode, done.stderr
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from appliance.demo.samples import TEXTS
+from inkstand.demo.samples import TEXTS
 from tests.support import inkstand, json_lines, synthetic_png
 from training.corpus import train_pages
 

@@ -12,8 +12,8 @@ import sys
 import numpy as np
 import pytest
 
-from appliance.analysis.calibration import shipped_calibration
-from appliance.doctor.self_test import misses
+from inkstand.analysis.evidence.calibration import shipped_calibration
+from inkstand.doctor.self_test import misses
 from tests.machines.box import run
 from tests.support import ROOT, need_program
 
@@ -28,9 +28,10 @@ PLATFORMS = [f"--platform=manylinux_2_{glibc}_aarch64" for glibc in range(17, 37
 # `analyse` and then `compare` would emulate each page twice.
 FLAGS_AND_PAIRS = """
 import itertools, json, sys
-from appliance.analysis.calibration import Reporting
-from appliance.analysis.comparison import Pool, compare
-from appliance.cli.batch import Batch
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.analysis.evidence.comparison import Pool
+from inkstand.analysis.evidence.comparison import compare
+from inkstand.cli.batch import Batch
 files = [pages for _, pages in Batch(True).analysed(sys.argv[1:])]
 print(json.dumps([page.style.label for pages in files for page in pages]))
 results = [compare(a, b, Reporting()) for a, b in itertools.combinations(map(Pool, files), 2)]
@@ -65,7 +66,7 @@ def on_arm(root, processor, code, *words):
 
 @pytest.mark.parametrize("processor", PROCESSORS)
 def test_the_self_test_passes(root, processor):
-    code = "import json; from appliance.doctor.self_test import answers; print(json.dumps(answers()))"
+    code = "import json; from inkstand.doctor.self_test import answers; print(json.dumps(answers()))"
     assert misses(*on_arm(root, processor, code)) == []
 
 

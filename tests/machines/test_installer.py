@@ -11,7 +11,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from appliance.demo.samples import TEXTS
+from inkstand.demo.samples import TEXTS
 from tests.drivers import exports
 from tests.machines.box import booted, bootstrap, in_connected_copy
 from tests.support import eventually, need_program, synthetic_png

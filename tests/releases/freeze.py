@@ -21,8 +21,8 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 from PIL import Image
 
-from appliance.demo.hands import HANDS, random_hand, write
-from appliance.demo.samples import TEXTS, as_image, as_inkml, as_png
+from inkstand.demo.hands import HANDS, random_hand, write
+from inkstand.demo.samples import TEXTS, as_image, as_inkml, as_png
 from tests.running import fetch, on_the_glass, started, write_settings
 from tests.support import eventually
 

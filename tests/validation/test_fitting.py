@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from appliance.validation.figures import Rankings, figures_of
-from appliance.validation.fitting import fit_curves
-from appliance.validation.pairs import MEDIA, Pairs
+from inkstand.validation.figures import Rankings, figures_of
+from inkstand.validation.fitting import fit_curves
+from inkstand.validation.pairs import MEDIA, Pairs
 
 POPULATIONS = dict.fromkeys(MEDIA, "Made up")
 SD = 0.15

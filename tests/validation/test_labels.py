@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from appliance.validation.labels import LabelError, read_labels
+from inkstand.validation.labels import LabelError, read_labels
 
 
 def names(labels):

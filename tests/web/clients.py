@@ -6,11 +6,12 @@ import re
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 
-from appliance.casework import accounts, credentials, jobs
-from appliance.casework.store import Store
-from appliance.daemon.analysing import analyse_document
-from appliance.settings import load_settings
-from appliance.web.app import create_app
+from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.queue import jobs
+from inkstand.casework.storage.store import Store
+from inkstand.daemon.analysing import analyse_document
+from inkstand.settings import load_settings
+from inkstand.web.app import create_app
 
 PASSWORD = "a long enough phrase"
 

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from appliance.casework.store import Store, create_store
-from appliance.demo.hands import HANDS, write
-from appliance.demo.samples import TEXTS, as_inkml
+from inkstand.casework.storage.store import Store, create_store
+from inkstand.demo.hands import HANDS, write
+from inkstand.demo.samples import TEXTS, as_inkml
 from tests.support import synthetic_png
 from tests.web.clients import Person, app_on, work_through_the_queue
 

@@ -5,9 +5,10 @@ import time
 import pytest
 from flask import url_for
 
-from appliance.casework import credentials, scans
-from appliance.casework.lab import LabSettings
-from appliance.casework.store import Store, create_store
+from inkstand.casework.auth import credentials
+from inkstand.casework.lab import LabSettings
+from inkstand.casework.queue import scans
+from inkstand.casework.storage.store import Store, create_store
 from tests.support import inkstand, json_lines
 from tests.web.clients import PASSWORD, Person, app_on
 

@@ -5,11 +5,13 @@ import threading
 
 import pytest
 
-from appliance.backup.folder import BackupError, chosen, dated_folders, shared_file
-from appliance.backup.making import back_up
-from appliance.casework import documents, files, intake, placing
-from appliance.casework.locks import daemon_lock
-from appliance.casework.store import DATABASE, Store, create_store
+from inkstand.backup.folder import BackupError, chosen, dated_folders, shared_file
+from inkstand.backup.making import back_up
+from inkstand.casework import documents
+from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.storage import files
+from inkstand.casework.storage.locks import daemon_lock
+from inkstand.casework.storage.store import DATABASE, Store, create_store
 from tests.running import serving
 from tests.support import inkstand, json_lines, synthetic_png
 from tests.web.clients import PASSWORD, Person, app_on
@@ -65,7 +67,7 @@ def test_backups_made_while_files_arrive_are_each_sound(tmp_path, root):
 
 def test_a_store_in_use_is_never_overwritten(store, root):
     back_up(store, root, 7)
-    placing.receive(store, [b"later"], intake.Arrival("upload", "later"))
+    filing.receive(store, [b"later"], arrivals.Arrival("upload", "later"))
     store.close()
     assert "--replace" in inkstand("restore", root, "--data", store.folder).stderr
     with daemon_lock(store.folder):
@@ -133,7 +135,7 @@ def test_a_full_disk_and_a_folder_of_other_files_are_refused_and_left_as_they_we
     root.mkdir()
     mount(root, 4)
     back_up(store, root, 7)
-    placing.receive(store, [bytes(3_000_000)], intake.Arrival("upload", "large"))
+    filing.receive(store, [bytes(3_000_000)], arrivals.Arrival("upload", "large"))
     assert "too full" in inkstand("backup", root, "--data", store.folder).stderr
     assert (len(dated_folders(root)), json_lines("verify", root)) == (1, [])
     assert "other files" in inkstand("backup", tmp_path, "--data", store.folder).stderr

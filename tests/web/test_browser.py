@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from appliance.analysis.results import Box
 from benchmarks.intake import OFFLINE
+from inkstand.analysis.results import Box
 from tests.running import on_the_glass, serving
 from tests.support import eventually, first_ink_box, inkstand, need_program, need_sane, synthetic_page, synthetic_png
 from tests.web.clients import PASSWORD, pdf_pages

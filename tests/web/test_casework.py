@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from appliance.casework import corrections, documents, pairings, runs
-from appliance.casework.lab import LabSettings
-from appliance.casework.verifying import faults
-from appliance.demo.samples import TEXTS
+from inkstand.casework import comparisons, corrections, documents, runs
+from inkstand.casework.lab import LabSettings
+from inkstand.casework.storage.verifying import faults
+from inkstand.demo.samples import TEXTS
 from tests.support import synthetic_png
 from tests.web.clients import Person, app_on, work_through_the_queue
 from tests.web.conftest import HOSTILE
@@ -59,7 +59,7 @@ def test_the_table_marks_unlike_styles_and_follows_a_writer_s_known_documents(ex
     work_through_the_queue(store)
     assert examiner.get("/cases/1").text.count("Out of date") == 2
     examiner.do("/cases/1/comparisons")
-    assert [(each.known_ids, each.stale) for each in pairings.of_case(store, 1)] == [([3, 5], False)] * 2
+    assert [(each.known_ids, each.stale) for each in comparisons.of_case(store, 1)] == [([3, 5], False)] * 2
     assert "earlier run" in examiner.get("/comparisons/4").text
 
 

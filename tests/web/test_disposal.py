@@ -1,11 +1,13 @@
 import pytest
 
-from appliance.casework import documents, index, jobs, runs, scans
-from appliance.casework.locks import files_lock
-from appliance.casework.search import leads_for
-from appliance.casework.verifying import faults
-from appliance.daemon.watcher import Watcher
-from appliance.reporting.disclosure_check import check_disclosure
+from inkstand.casework import documents, runs
+from inkstand.casework.queue import jobs, scans
+from inkstand.casework.search import index
+from inkstand.casework.search.leads import leads_for
+from inkstand.casework.storage.locks import files_lock
+from inkstand.casework.storage.verifying import faults
+from inkstand.daemon.watcher import Watcher
+from inkstand.reporting.disclosure_check import check_disclosure
 from tests.support import synthetic_png
 from tests.web.clients import Person, work_through_the_queue
 from tests.web.conftest import HOSTILE

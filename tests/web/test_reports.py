@@ -5,9 +5,10 @@ import zipfile
 
 import pytest
 
-from appliance.casework import documents, files, reports
-from appliance.casework.verifying import faults
-from appliance.reporting import report_pages
+from inkstand.casework import documents, reports
+from inkstand.casework.storage import files
+from inkstand.casework.storage.verifying import faults
+from inkstand.reporting import report_pages
 from tests.drivers.exports import zipped
 from tests.support import inkstand, json_lines
 from tests.web.clients import Person, pdf_pages, work_through_the_queue

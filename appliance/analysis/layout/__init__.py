@@ -1,0 +1,1 @@
+"""From ink to lines, each with its baseline, zones and slant."""

@@ -1,0 +1,1 @@
+"""What an examiner measures, and the cursive or print flag."""

@@ -1,0 +1,1 @@
+"""Results as people see them: in words, and drawn over the page."""

@@ -1,0 +1,72 @@
+"""Finds which way a pen device's axes ran, by which way its ink reads."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from inkstand.analysis.preprocess.background import cleaned
+from inkstand.analysis.preprocess.binarise import find_ink
+from inkstand.analysis.recognition.handwriting import CLEARLY, FEWEST_FRAMES_TO_TURN, Writing, read_ink
+from inkstand.drivers.page import Page, Points, Strokes
+
+# About three letters. Less is left as it is given.
+FEWEST_FRAMES = 8
+LIKELY = 0.2
+STROKES_IN_A_LINE = 12
+AS_GIVEN_ODDS, RIGHTWARD_ODDS, DOWNWARD_ODDS = 2.0, 4.0, 1.5
+
+
+class DeviceAxes(NamedTuple):
+    """x and y are exchanged first, if at all, and then each takes its sign."""
+
+    exchanged: bool
+    across: int
+    down: int
+
+    def of(self, points: Points) -> Points:
+        return (points[:, ::-1] if self.exchanged else points) * (self.across, self.down)
+
+    def __str__(self) -> str:
+        across, down = ("right", "left")[self.across < 0], ("down", "up")[self.down < 0]
+        return f"x {down}, y {across}" if self.exchanged else f"x {across}, y {down}"
+
+
+AS_GIVEN = DeviceAxes(False, 1, 1)
+OTHERS = [DeviceAxes(*parts) for parts in product((False, True), (1, -1), (-1, 1)) if parts != AS_GIVEN]
+
+
+def upright_page(strokes: Strokes, rasterise: Callable[[Strokes], Page]) -> Page:
+    """A line or more decides by how it reads. For a word or two, the way the pen moved counts too."""
+    course, weighed = _course(strokes), list[tuple[float, Page]]()
+    for axes in (AS_GIVEN, *sorted(OTHERS, key=course, reverse=True)):
+        page = replace(rasterise(_along(axes, strokes)), axes="" if axes == AS_GIVEN else str(axes))
+        upright = (read := _read(page)).share("upright")
+        if not read.ink or (upright > CLEARLY and read.frames >= FEWEST_FRAMES_TO_TURN):
+            return page
+        if axes == AS_GIVEN or (upright > LIKELY and read.frames >= FEWEST_FRAMES):
+            weighed.append((math.log(upright + 0.01) + course(axes) + AS_GIVEN_ODDS * (axes == AS_GIVEN), page))
+    return max(weighed, key=lambda both: both[0])[1]
+
+
+def _course(strokes: Strokes) -> Callable[[DeviceAxes], float]:
+    """Log odds for each way: writing moves to the right, and its strokes mostly end lower than they start."""
+    if not strokes.paths:
+        return lambda axes: 0
+    points = np.concatenate(strokes.paths[:STROKES_IN_A_LINE])
+    onward = (np.arange(len(points)) - (len(points) - 1) / 2) @ (points - points[0])
+    ending = np.sum([path[-1] - path[0] for path in strokes.paths], axis=0)
+    ways = np.array([way / (np.hypot(*way) + 1e-12) for way in (onward, ending)])
+    return lambda axes: float(np.diag(axes.of(ways)) @ (RIGHTWARD_ODDS, DOWNWARD_ODDS))
+
+
+def _read(page: Page) -> Writing:
+    return read_ink(find_ink(cleaned(page)))
+
+
+def _along(axes: DeviceAxes, strokes: Strokes) -> Strokes:
+    shapes = tuple(replace(shape, rings=tuple(map(axes.of, shape.rings))) for shape in strokes.shapes)
+    return replace(strokes, paths=tuple(map(axes.of, strokes.paths)), shapes=shapes)

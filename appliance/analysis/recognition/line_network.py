@@ -1,0 +1,104 @@
+"""What the line network makes of each line, frame by frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkstand.analysis.geometry import Flags, Floats, Numbers
+from inkstand.analysis.layout.normalise import Strip
+from inkstand.analysis.recognition.runtime import line_network, style_network
+from inkstand.analysis.recognition.tiling import Ribbon
+from inkstand.analysis.results import PictureError
+from inkstand.models import CHARACTERS, COLUMNS_PER_FRAME, POSES
+
+CONTEXT_COLUMNS = 40
+# About five letters. Fewer frames say little of what the ink is, or which way up.
+FEWEST_FRAMES = 16
+MOST_LOOKS = 2
+INKED_SHADE = 40
+FEWEST_DIFFERENT_LETTERS = 4
+# About 70,000 letters; a dense A3 page of print has 20,000.
+MOST_COLUMNS = 800_000
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Each array has one row for each frame.
+
+    `reach` is the distance, in frames, to both ends of the frame's letter. `features` are the network's inner layers,
+    still in int8 to spare memory.
+    """
+
+    strip: Strip
+    inked: Flags
+    symbols: Floats
+    pose_odds: Floats
+    print_odds: Floats
+    reach: Floats
+    joinedness: Floats  # the style network's estimate
+    features: dict[str, NDArray[np.int8]]
+
+    @cached_property
+    def frames(self) -> int:
+        """Those with ink."""
+        return int(self.inked.sum())
+
+    def chance(self, *poses: str) -> float:
+        return sum(float(self._pose_chances[POSES.index(pose)]) for pose in poses)
+
+    @cached_property
+    def _pose_chances(self) -> Floats:
+        """Neighbouring frames see the same ink, so a line counts as only a few independent looks."""
+        looks = min(self.frames / FEWEST_FRAMES, MOST_LOOKS)
+        return _softmax(self.pose_odds[self.inked].sum(axis=0, keepdims=True) * looks / max(self.frames, 1)).ravel()
+
+    @property
+    def holds_a_letter(self) -> bool:
+        return bool(self.symbols[:, : len(CHARACTERS)].sum(axis=1).max() > 0.5)
+
+    def is_legible(self, among_inked: slice = slice(None)) -> bool:
+        """An even row of strokes, loops or noughts is not."""
+        chances = self.symbols[self.inked][among_inked, : len(CHARACTERS)].max(axis=0, initial=0)
+        return bool(np.sum(chances > 0.85) >= FEWEST_DIFFERENT_LETTERS)
+
+    def pooled_features(self, weights: Floats) -> Floats:
+        """For each row of `weights`, the features' weighted sum over the frames."""
+        return np.hstack([weights @ line_network().real(name, layer) for name, layer in self.features.items()])
+
+    def to_px(self, frames: Numbers) -> Floats:
+        """From frames to `Strip.upright`."""
+        return self.strip.to_px(frames * float(COLUMNS_PER_FRAME))
+
+
+def read_lines(strips: Sequence[Strip]) -> list[Reading]:
+    if sum(strip.columns for strip in strips) > MOST_COLUMNS:
+        raise PictureError("The page holds far more strokes than writing does, so it is a picture or a pattern.")
+    network = line_network()
+    ribbon = Ribbon([strip.picture() for strip in strips], network.columns, COLUMNS_PER_FRAME, CONTEXT_COLUMNS)
+    raw = ribbon.through(network)
+    symbols, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
+    joined = style_network().real("joinedness", ribbon.through(style_network())["joinedness"]).ravel()
+    inked = ribbon.framed.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1) > INKED_SHADE
+    symbols, poses = _softmax(symbols), kinds[:, :-1]
+    return [
+        Reading(
+            strip,
+            inked[own],
+            symbols[own],
+            poses[own],
+            kinds[own, -1],
+            reach[own],
+            joined[own],
+            {name: layer[own] for name, layer in raw.items()},
+        )
+        for strip, own in zip(strips, ribbon.frames, strict=True)
+    ]
+
+
+def _softmax(logits: Floats) -> Floats:
+    """In double precision: processors differ in the last bit, and in single that is enough to move a pixel."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float)
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -1,0 +1,156 @@
+"""Words, as the runs of ink between wide gaps in a line's column projection (Breci et al., section 3.2)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inkstand.analysis.geometry import Flags, Floats, Indices, boxes_of, extents
+from inkstand.analysis.recognition.letters import Letters
+from inkstand.analysis.results import Box
+from inkstand.models import CHARACTERS, SYMBOLS
+
+# In middle zones.
+THRESHOLD_RANGE = (0.4, 2.2)
+WIDEST_COUNTED_GAP = 3.5
+PROJECTED_BAND = 1.2
+SMALLEST_WORD = 0.45
+SPLIT_WITHIN, JOIN_WITHIN = 0.3, 1.5
+
+THRESHOLD_OF_WORD_GAP = 0.6
+# A gap's width against the threshold is weighed with the network's odds of a space there.
+WIDTH_WEIGHT, MOST_ODDS = 3.5, 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """A line's runs of inked columns, with the slant taken out. `run` gives each pixel's."""
+
+    letters: Letters
+    firsts_px: Floats
+    lasts_px: Floats
+    run: Indices
+
+    @property
+    def gaps_px(self) -> Floats:
+        return self.firsts_px[1:] - self.lasts_px[:-1] - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """`word` gives each pixel's word, or -1 for punctuation. `gaps` holds the gap before each word but the first."""
+
+    letters: Letters
+    word: Indices
+    firsts_px: Floats
+    gaps: Floats
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        line = self.letters.reading.strip.line
+        return boxes_of(line.xs, line.ys, self.word, len(self.firsts_px))
+
+    @cached_property
+    def pairs(self) -> Flags:
+        """For each letter but the last, whether the next follows it in the same word."""
+        is_letter = self.letters.is_letter
+        return np.asarray(is_letter[:-1] & is_letter[1:] & (np.diff(self.word_at(self.letters.middles_px)) == 0))
+
+    def word_at(self, upright_px: Floats) -> Indices:
+        return np.maximum(np.searchsorted(self.firsts_px, upright_px, "right") - 1, 0)
+
+
+def ink_runs(letters: Letters) -> Runs:
+    """Only the middle of the line is projected, since a t-bar or a descender often overhangs the next word."""
+    strip = letters.reading.strip
+    piece, pieces = strip.line.pieces
+    counted = strip.within(PROJECTED_BAND) & (letters.owner >= 0)
+    counted = counted if counted.any() else np.ones(len(piece), bool)
+    first, last = extents(strip.upright[counted], piece[counted], pieces)
+    order = np.argsort(first, kind="stable")[: np.isfinite(first).sum()]
+    reached = np.maximum.accumulate(last[order])
+    starts = np.flatnonzero(np.append(True, first[order][1:] > reached[:-1] + 1.5))
+    firsts, lasts = first[order][starts], reached[np.append(starts[1:], len(order)) - 1]
+    places = np.where(np.isfinite(first), first, strip.piece_middles)
+    return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, places).astype(np.int32)[piece])
+
+
+def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
+    """The width that best parts the page's gaps into two groups (Otsu's criterion): between letters, between words."""
+    gaps = np.sort(np.concatenate([line.gaps_px for line in lines]))
+    low, high = (bound * middle_px for bound in THRESHOLD_RANGE)
+    if len(gaps) < 2:
+        return round(middle_px, 1)
+    # Word gaps vary far more than letter gaps do; square roots give the two groups a like spread.
+    values = np.sqrt(np.minimum(gaps, WIDEST_COUNTED_GAP * middle_px))
+    narrow = np.arange(1, len(gaps))
+    wide, sums = len(gaps) - narrow, np.cumsum(values)[:-1]
+    split = int(np.argmax(narrow * wide * ((values.sum() - sums) / wide - sums / narrow) ** 2))
+    # A wholly joined hand has no gaps between letters, and the best split would part its word gaps in two.
+    threshold = min((gaps[split] + gaps[split + 1]) / 2, THRESHOLD_OF_WORD_GAP * np.median(gaps[split + 1 :]))
+    return round(float(np.clip(threshold, low, high)), 1)
+
+
+def find_words(
+    runs: Runs, threshold_px: float, by_width_alone: bool, breaks: Sequence[tuple[float, bool]] = ()
+) -> Words:
+    """Punctuation is no word, nor part of a word's box. `breaks` are places where words do, or do not, part."""
+    for place in (place for place, parts in breaks if parts):
+        runs = _with_gap_at(runs, place)
+    strip, gaps = runs.letters.reading.strip, runs.gaps_px
+    parts = gaps > threshold_px
+    if not by_width_alone:
+        parts = _space_odds(runs) + WIDTH_WEIGHT * np.log(gaps.clip(0.1) / threshold_px) > 0
+    for place, wanted in breaks if len(gaps) else ():
+        # The nearest gap; but a join is meant for one that parts words.
+        away = np.where(parts | wanted, _away_from_gaps(runs, place), np.inf)
+        if away.min() < JOIN_WITHIN * strip.band.height:
+            parts[away.argmin()] = wanted
+    group = np.append(0, np.cumsum(parts))[runs.run]
+    starts = np.flatnonzero(np.append(True, parts))
+    written = ~_punctuation(runs.letters)
+    top, foot = extents(strip.line.below[written], group[written], len(starts))
+    has_letter = np.bincount(group[written & (runs.letters.owner >= 0)], minlength=len(starts)) > 0
+    is_word = (foot - top >= SMALLEST_WORD * strip.band.height) & (has_letter | (not runs.letters.text))
+    word = np.where(written & is_word[group], (np.cumsum(is_word, dtype=np.int32) - 1)[group], -1)
+    return Words(runs.letters, word, runs.firsts_px[starts[is_word]], gaps[starts[is_word][1:] - 1])
+
+
+def _away_from_gaps(runs: Runs, upright_px: Floats | float) -> Floats:
+    return np.asarray(np.maximum(runs.lasts_px[:-1] - upright_px, upright_px - runs.firsts_px[1:]).clip(0))
+
+
+def _with_gap_at(runs: Runs, upright_px: float) -> Runs:
+    """Where two words touch, the ink is cut."""
+    strip, run = runs.letters.reading.strip, int(np.searchsorted(runs.firsts_px, upright_px)) - 1
+    near_gap = (_away_from_gaps(runs, upright_px) < SPLIT_WITHIN * strip.band.height).any()
+    if near_gap or run < 0 or upright_px + 1 >= runs.lasts_px[run]:
+        return runs
+    later = (runs.run > run) | ((runs.run == run) & (strip.upright > upright_px))
+    firsts, lasts = np.insert(runs.firsts_px, run + 1, upright_px + 1), np.insert(runs.lasts_px, run, upright_px)
+    return Runs(runs.letters, firsts, lasts, runs.run + later)
+
+
+def _space_odds(runs: Runs) -> Floats:
+    """For each gap. A space is read near the gap, not always in it, so each frame goes to the gap that suits it."""
+    reading = runs.letters.reading
+    if not len(runs.gaps_px):
+        return np.zeros(0)
+    places = reading.to_px(np.arange(len(reading.symbols)) + 0.5)[:, None]
+    away = _away_from_gaps(runs, places)
+    within_reach = away < 6 * reading.strip.column_px
+    nearest, near = np.where(within_reach, away - runs.gaps_px / 2, np.inf).argmin(axis=1), within_reach.any(axis=1)
+    no_space = np.log1p(-reading.symbols[near, SYMBOLS.index(" ")].clip(1e-6, 1 - 1e-6))
+    no_space = np.bincount(nearest[near], no_space, len(runs.gaps_px)) - 1e-6
+    return np.asarray(np.clip(np.log(np.expm1(-no_space)), -MOST_ODDS, MOST_ODDS))
+
+
+def _punctuation(letters: Letters) -> Flags:
+    """The pixels of the pieces that hold nothing but a sign."""
+    piece, pieces = letters.reading.strip.line.pieces
+    is_sign = np.array([symbol not in CHARACTERS for symbol in letters.text] + [False])
+    is_sign[:-1] &= letters.confidence > 0.7
+    slab = np.searchsorted(letters.cuts_px, letters.reading.strip.piece_middles)
+    lettered = np.bincount(piece[(letters.owner >= 0) & ~is_sign[letters.owner]], minlength=pieces) > 0
+    return np.asarray((is_sign[slab] & ~lettered)[piece])

@@ -1,0 +1,1 @@
+"""From the words of a page to its writer profile, and from two profiles to a score."""

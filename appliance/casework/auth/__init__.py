@@ -1,0 +1,1 @@
+"""Accounts, and the secrets that stand for them."""

@@ -1,0 +1,1 @@
+"""How files become documents, and reach their exhibits."""

@@ -1,0 +1,1 @@
+"""What passes between the daemon's processes: jobs, scan requests, checks and status."""

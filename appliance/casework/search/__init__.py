@@ -1,0 +1,1 @@
+"""Finds the stored documents whose hand is most like a given one."""

@@ -1,0 +1,119 @@
+"""Opens the data folder and its SQLite database. Each process, or web request, has its own `Store`."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from inkstand.casework.storage import audit
+from inkstand.drivers.errors import RefusalError
+
+FORMAT_VERSION = 3
+SCHEMA = Path(__file__).with_name("schema")
+DATABASE = "inkstand.sqlite3"
+# What a full or failing disk raises.
+STORAGE_ERRORS = (OSError, sqlite3.OperationalError)
+
+
+class StoreError(RefusalError):
+    pass
+
+
+def as_text(file_name: str) -> str:
+    """A file name that can be stored and shown, even if its bytes are not UTF-8."""
+    return os.fsencode(file_name).decode(errors="backslashreplace")
+
+
+def create_store(folder: Path) -> None:
+    """Leaves an existing store as it is."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (folder / "create.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # SQLite gives its journal files the database's own permissions.
+            os.close(os.open(folder / DATABASE, os.O_CREAT | os.O_RDWR, 0o600))
+            connection = sqlite3.connect(folder / DATABASE)
+            if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                schema = (SCHEMA / "1.sql").read_text()
+                connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
+            connection.close()
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        if not os.access(folder / DATABASE, os.R_OK):
+            raise StoreError(f"There is no readable store in {folder}. Name its folder with --data.")
+        self.folder = folder
+        self._connection = sqlite3.connect(folder / DATABASE, timeout=30, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        # SQLite itself folds the case of ASCII letters alone.
+        self._connection.create_function("folded", 1, lambda text: text and text.casefold(), deterministic=True)
+        try:
+            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+            if 0 < self.value("PRAGMA user_version") < FORMAT_VERSION:
+                self._upgrade()
+            version = self.value("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise StoreError(f"The store in {folder} cannot be opened: {error}.") from error
+        if version != FORMAT_VERSION:
+            self.close()
+            raise StoreError(
+                f"The store in {folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
+            )
+
+    def _upgrade(self) -> None:
+        """All or nothing. Each script leads from the format before it."""
+        with self.transaction():
+            found = self.value("PRAGMA user_version")
+            for version in range(found + 1, FORMAT_VERSION + 1):
+                statement = ""
+                for line in (SCHEMA / f"{version}.sql").read_text().splitlines(keepends=True):
+                    if sqlite3.complete_statement(statement := statement + line):  # `executescript` would commit
+                        self.rows(statement)
+                        statement = ""
+            if found == 1:
+                audit.adopt(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """Runs any statement."""
+        return self._connection.execute(sql, values).fetchall()
+
+    def stream(self, sql: str, *values: object) -> Iterator[sqlite3.Row]:
+        return self._connection.execute(sql, values)
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads see one moment, and writers go on."""
+        self._connection.execute("BEGIN")
+        with self._connection:
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Nested uses join the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self._connection.execute("BEGIN IMMEDIATE")
+        with self._connection:
+            yield
