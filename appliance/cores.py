@@ -1,5 +1,6 @@
 """Readies processes for analysis, and spreads the work over the processor's cores."""
 
+import functools
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,7 @@ from typing import TypeVar
 
 import cv2
 
+from inkstand import models
 from inkstand.analysis.recognition.runtime import line_network, style_network, writer_network
 from inkstand.drivers.errors import RefusalError
 
@@ -22,23 +24,35 @@ Result = TypeVar("Result")
 # What one process needs for A4 in colour at 600 dpi.
 BYTES_PER_PROCESS = 500_000_000
 
+# Two threads at once could leave standard error silent for good.
+_redirecting = threading.Lock()
+
 
 def usable_cores() -> int:
     memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return max(1, min(len(os.sched_getaffinity(0)), memory_bytes // BYTES_PER_PROCESS - 1))
 
 
+@functools.cache
+def ready_models() -> None:
+    """Loads the models, once it has checked them."""
+    if damage := models.damage():
+        raise RefusalError(damage)
+    load_models()
+
+
 def load_models() -> None:
     """Ahead of the first page, and without the notice that the runtime writes to standard error."""
-    stderr = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        for load in (line_network, style_network, writer_network):
-            load()
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
+    with _redirecting:
+        stderr = os.dup(2)
+        try:
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), 2)
+            for load in (line_network, style_network, writer_network):
+                load()
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
 
 
 def _start_process() -> None:

@@ -32,3 +32,8 @@ def _read_pipe(pipe: BinaryIO) -> Iterator[Page]:
         while copy.tell() <= MAX_FILE_BYTES and (chunk := pipe.read(1 << 20)):
             copy.write(chunk)
         yield from read_pages(copy)
+
+
+def on_page(number: int, error: Exception) -> str:
+    """The first page goes unnamed: the fault may be the whole file's."""
+    return f"Page {number}: {error}" if number > 1 else str(error)

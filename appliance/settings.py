@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from inkstand.casework.calibrations import EvidenceSettings
-from inkstand.casework.lab import LabSettings
+from inkstand.analysis.evidence.calibration import USUAL_SCALE, Reporting
+from inkstand.casework.calibrations import read_calibration
 from inkstand.drivers.errors import RefusalError
 from inkstand.drivers.sane_config import USB_BACKENDS
 from inkstand.drivers.scanner_options import Source
@@ -55,6 +55,26 @@ class AnalysisSettings(Section, frozen=True):
     workers: Annotated[int, Meta(ge=1, le=64)] = 2
     timeout_s: Seconds = 120.0
     memory_mb: Annotated[int, Meta(ge=100, le=1_000_000)] = 2000
+
+
+class EvidenceSettings(Section, frozen=True):
+    calibration: OptionalPath = ""
+    scale: Annotated[dict[str, Annotated[float, Meta(gt=1)]], Meta(min_length=1)] = msgspec.field(
+        default_factory=USUAL_SCALE.copy
+    )
+
+    def __post_init__(self) -> None:
+        if len(set(self.scale.values())) < len(self.scale):
+            raise ValueError("Two bands of the scale start at the same ratio")
+
+    def reporting(self) -> Reporting:
+        return Reporting(read_calibration(Path(self.calibration)) if self.calibration else None, self.scale)
+
+
+class LabSettings(Section, frozen=True):
+    name: Annotated[str, Meta(max_length=200)] = ""
+    notes_before_results: bool = False
+    idle_minutes: Annotated[float, Meta(gt=0, le=720)] = 30.0
 
 
 class WebSettings(Section, frozen=True):

@@ -12,6 +12,10 @@ class UnreadableFileError(RefusalError):
     pass
 
 
+class OptionError(RefusalError):
+    """An option's value cannot be used, whatever the file."""
+
+
 class ScannerError(RefusalError):
     pass
 

@@ -2,17 +2,20 @@
 
 import functools
 import hashlib
+import os
 import string
 from pathlib import Path
 
-FOLDER = Path(__file__).parent
+SHIPPED = Path(__file__).parent
+# A rebuild names its staging folder here, so that it never reads the models that it replaces.
+FOLDER = Path(os.environ.get("INKSTAND_MODELS") or SHIPPED)
 CHARACTER_NETWORK = FOLDER / "characters.tflite"
 LINE_NETWORK = FOLDER / "lines.tflite"
 STYLE_NETWORK = FOLDER / "style.tflite"
 STYLE_MODEL = FOLDER / "style.json"
 MEASURE_SPREADS = FOLDER / "spreads.json"
 WRITER_NETWORK = FOLDER / "writers.tflite"
-WRITER_PROJECTION = FOLDER / "writers.npz"
+WRITER_LDA = FOLDER / "writers.npz"
 CALIBRATION = FOLDER / "calibration.json"
 SELF_TEST = FOLDER / "self_test"
 CHECKSUMS = FOLDER / "SHA256SUMS"
@@ -43,7 +46,7 @@ def model_version() -> str:
         STYLE_MODEL,
         MEASURE_SPREADS,
         WRITER_NETWORK,
-        WRITER_PROJECTION,
+        WRITER_LDA,
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 

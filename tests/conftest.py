@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from inkstand.casework.storage.store import Store, create_store
+from tests.support import need
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -13,8 +16,7 @@ SHARED = Path(os.environ.get("INKSTAND_SHARED", Path(__file__).parents[2] / "sha
 
 @pytest.fixture(scope="session")
 def shared():
-    if not (SHARED / "corpus").is_dir():
-        pytest.skip("needs the third-party corpus in ../shared, or in INKSTAND_SHARED")
+    need((SHARED / "corpus").is_dir(), "the third-party corpus in ../shared, or in INKSTAND_SHARED")
     return SHARED
 
 
@@ -50,8 +52,6 @@ def mount():
 
 @pytest.fixture
 def store(tmp_path):
-    from inkstand.casework.storage.store import Store, create_store
-
     create_store(tmp_path / "data")
     with Store(tmp_path / "data") as opened:
         yield opened

@@ -1,9 +1,5 @@
-"""Fits the shipped calibration, scoring each writer by the one member that has never seen them.
+"""Fits the shipped calibration, scoring each writer by the one member that has never seen them."""
 
-python -m training.calibration CORPUS
-"""
-
-import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,13 +9,15 @@ import numpy as np
 
 from inkstand.analysis.evidence.calibration import Calibration
 from inkstand.analysis.results import Media
+from inkstand.drivers.errors import RefusalError
 from inkstand.models import CALIBRATION, model_version
 from inkstand.validation.figures import cllr
 from inkstand.validation.fitting import fit_curves, held_out_log10_lrs
 from inkstand.validation.gathering import Gathered, Writer, gather, varied
 from inkstand.validation.pairs import MEDIA, Collection, Pairs
-from training.corpus import CorpusPage, train_pages
-from training.writer_examples import unseen_by
+from training.corpus import CorpusPage
+from training.staging import Figures, Staging
+from training.writers.examples import unseen_by
 
 NAME, VERSION = "Inkstand", 1
 PAPER = "Volunteers who copied English or French text on paper, for the IAM, CSAFE and Copiste collections"
@@ -47,21 +45,13 @@ def pairs_of(pages: Sequence[CorpusPage], gathered: Sequence[Gathered]) -> Pairs
     return Pairs.joined([Collection(own, first).pairs() for own, first in zip(groups.values(), firsts, strict=False)])
 
 
-def fit(pairs: Pairs) -> None:
-    calibration = Calibration(NAME, VERSION, model_version(), fit_curves(pairs, POPULATIONS))
-    CALIBRATION.write_bytes(msgspec.json.encode(calibration) + b"\n")
-    held_out = held_out_log10_lrs(pairs)
-    for number, media in enumerate(MEDIA):
-        own = pairs.media == number
-        print(f"{media}: Cllr {cllr(held_out[own], pairs.same[own]):.3f} over whole pages, excerpts and variations")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    pages = train_pages(parser.parse_args().corpus)
-    fit(pairs_of(pages, list(gather(varied, unseen_writers(pages)))))
-
-
-if __name__ == "__main__":
-    main()
+def rebuild(staging: Staging) -> Figures:
+    pages, fewest_writers = staging.pages(), staging.recipe.fewest_calibration_writers
+    pairs = staging.once("calibration pairs", lambda: pairs_of(pages, list(gather(varied, unseen_writers(pages)))))
+    curves = fit_curves(pairs, POPULATIONS, fewest_writers)
+    if missing := [media for media in MEDIA if media not in curves]:
+        raise RefusalError(f"The scores do not tell the writers apart, or too few are legible: {', '.join(missing)}.")
+    CALIBRATION.write_bytes(msgspec.json.encode(Calibration(NAME, VERSION, model_version(), curves)) + b"\n")
+    held_out = held_out_log10_lrs(pairs, fewest_writers)
+    of_media = {media: pairs.media == number for number, media in enumerate(MEDIA)}
+    return {f"Cllr, {media}": cllr(held_out[own], pairs.same[own]) for media, own in of_media.items()}

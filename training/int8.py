@@ -1,6 +1,9 @@
 """Full-integer quantisation."""
 
+import io
+import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 import keras
 import numpy as np
@@ -15,4 +18,6 @@ def quantised(network: keras.Model, inputs: Sequence[NDArray[np.float32]]) -> by
     converter.representative_dataset = lambda: ([example] for example in inputs)
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
-    return bytes(converter.convert())
+    # It lists every tensor, and asks for statistics that the examples give it.
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore", category=UserWarning):
+        return bytes(converter.convert())

@@ -1,26 +1,21 @@
-"""Fits how far each measure differs between pages by one writer. Run it after any change to the analysis.
+"""Fits how far each measure differs between pages by one writer."""
 
-python -m training.spreads CORPUS
-"""
-
-import argparse
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
 from multiprocessing import Pool
-from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from inkstand.analysis.evidence.distance import FeatureVector, Spread, feature_vector
-from inkstand.analysis.measures.letter_sizes import FEWEST_LETTERS
+from inkstand.analysis.evidence.distance import FeatureVector, Spread, are_comparable, feature_vector
 from inkstand.analysis.measures.samples import OWN_UNITS
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Measure
 from inkstand.models import MEASURE_SPREADS
-from training.corpus import CorpusPage, train_pages
+from training.corpus import CorpusPage
+from training.staging import Figures, Staging
 
 # The corpus has no pressure, so this one is set by judgement.
 PRESSURE = Spread(0.05, 0.03)
@@ -37,7 +32,7 @@ def fit(writers: Iterable[list[dict[str, Measure]]]) -> dict[str, Spread]:
     means, sds = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
     for a, b in (pair for pages in writers for pair in list(combinations(pages, 2))[:MOST_PAIRS]):
         for name in a.keys() & b.keys():
-            if "_of_" in name and min(a[name].count, b[name].count) < FEWEST_LETTERS:
+            if not are_comparable(name, a[name], b[name]):
                 continue
             for kind in {name, name.partition("_of_")[0]}:
                 means[kind].append(a[name].mean - b[name].mean)
@@ -52,10 +47,8 @@ def _usual(differences: list[float]) -> float:
     return float(f"{np.mean(np.abs(differences)) * np.sqrt(np.pi / 2):.3g}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    pages, writers = train_pages(parser.parse_args().corpus), defaultdict[tuple[str, str], list[FeatureVector]](list)
+def rebuild(staging: Staging) -> Figures:
+    pages, writers = staging.pages(), defaultdict[tuple[str, str], list[FeatureVector]](list)
     with Pool() as pool:
         for page, vector in zip(pages, pool.map(vector_of, pages), strict=True):
             writers[page.source, page.writer].append(vector)
@@ -68,7 +61,4 @@ def main() -> None:
     absolute = {name: relative[name] for name in OWN_UNITS} | {"pen_speed": speed} | fit(in_mm)
     encoded = msgspec.json.encode({"mm": absolute, "middle zones": relative})
     MEASURE_SPREADS.write_bytes(msgspec.json.format(encoded, indent=0).replace(b"}, ", b"},\n") + b"\n")
-
-
-if __name__ == "__main__":
-    main()
+    return {}

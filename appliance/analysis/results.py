@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
+from inkstand.drivers.errors import RefusalError
+
 Unit: TypeAlias = Literal["mm", "px", "middle zones", "mm/s", "px/s", "middle zones/s", "degrees", "ratio", "per word"]
 StyleLabel: TypeAlias = Literal["cursive", "mixed", "print", "undetermined"]
 Content: TypeAlias = Literal["handwriting", "blank", "printed", "mirrored", "unreadable"]
@@ -17,13 +19,13 @@ Point: TypeAlias = tuple[float, float]
 Side: TypeAlias = Literal["a", "b"]
 Media: TypeAlias = Literal["paper", "tablet", "paper against tablet"]
 Finding: TypeAlias = Literal["agrees", "close", "differs"]
-DoubtKind: TypeAlias = Literal[
+DeclineKind: TypeAlias = Literal[
     "too little writing", "unlike the reference", "several hands", "same ink", "unlike styles", "unlike case"
 ]
 
 
-class AnalysisError(ValueError):
-    """A page that cannot be measured, or a box that cannot serve as a template. The message is for the user."""
+class AnalysisError(RefusalError):
+    """A page that cannot be measured, or a box that cannot serve as a template."""
 
 
 class PictureError(AnalysisError):
@@ -163,8 +165,8 @@ class TracedMeasure(Measure):
 class LineProfile:
     """A line's part of the writer profile. It means nothing beside one from other models.
 
-    `words` holds a vector for each word, in int8 steps of `step`; they add up to the hand's. `fingerprint` tells this
-    very ink from any other.
+    `words` holds a vector for each word, in int8 steps of `step`; they add up to the hand's. `fingerprint` is the
+    line's ink pattern, under the name that stored results give it.
     """
 
     letters: int
@@ -221,10 +223,10 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class Decline:
     """A reason to give no likelihood ratio, and the ink that it concerns."""
 
-    kind: DoubtKind
+    kind: DeclineKind
     reason: str
     places: tuple[Place, ...] = ()
 
@@ -266,5 +268,5 @@ class Comparison:
     unit: Unit
     differences: tuple[Difference, ...]
     evidence: Evidence | None = None
-    declined: tuple[Doubt, ...] = ()
+    declined: tuple[Decline, ...] = ()
     places: tuple[Place, ...] = ()

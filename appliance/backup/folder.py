@@ -20,7 +20,7 @@ FORMAT = 1
 MANIFEST, FILES = "manifest.json", "files"
 DATED = re.compile(r"\d{8}T\d{6}Z-\d+")
 # As the audit log gives them.
-WHO, MADE, FAILED = "the backup", "made a backup", "failed to make a backup"
+MADE, FAILED = "made a backup", "failed to make a backup"
 
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 PathInStore = Annotated[str, Meta(pattern=r"^(originals|pages)/[0-9a-f]{2}/[0-9a-f]{64}[\w.-]*\Z")]

@@ -4,7 +4,6 @@ import errno
 import hashlib
 import os
 import shutil
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,14 +11,12 @@ from typing import TypeAlias
 
 import msgspec
 
-from inkstand import __version__
 from inkstand.backup.folder import (
     FAILED,
     FILES,
     FORMAT,
     MADE,
     MANIFEST,
-    WHO,
     Backup,
     BackupError,
     Manifest,
@@ -29,12 +26,14 @@ from inkstand.backup.folder import (
     shared_file,
     sync,
 )
+from inkstand.casework.documents import count_kept
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.files import ORIGINALS, PAGES, kept_hashes, original_place, room_bytes
 from inkstand.casework.storage.locks import files_lock, locked
-from inkstand.casework.storage.store import DATABASE, STORAGE_ERRORS, Store, as_text
+from inkstand.casework.storage.store import DATABASE, STORAGE_ERRORS, STORAGE_OR_DAMAGE_ERRORS, Store, as_text
 from inkstand.casework.storage.verifying import Fault, record_faults
+from inkstand.version import __version__
 
 Progress: TypeAlias = Callable[[Sequence[str]], Iterable[str]]
 
@@ -53,15 +52,15 @@ def back_up(
                 backup, faults = _write(store, root, extras, progress)
                 if not faults:  # or the last sound ones would be lost in time
                     _prune(backup, keep)
-        except (OSError, sqlite3.DatabaseError, BackupError) as error:
+        except (BackupError, *STORAGE_OR_DAMAGE_ERRORS) as error:
             cause = as_text(f"No backup was made in {root}: {str(error).rstrip('.')}.")
-            with suppress(OSError, sqlite3.DatabaseError):
-                audit.record(store, WHO, FAILED, cause=cause)
+            with suppress(*STORAGE_OR_DAMAGE_ERRORS):
+                audit.record(store, audit.BACKUP, FAILED, cause=cause)
             raise BackupError(cause) from error
     with suppress(*STORAGE_ERRORS):  # a store whose disk is full or failing needs its backup most
         same_disk = root.stat().st_dev == store.folder.stat().st_dev
         said = {"folder": as_text(str(backup.folder)), "head": backup.manifest.head, "faults": len(faults)}
-        audit.record(store, WHO, MADE, None, (), None, same_disk=same_disk, **said)
+        audit.record(store, audit.BACKUP, MADE, None, (), None, same_disk=same_disk, **said)
     return backup, faults
 
 
@@ -83,11 +82,11 @@ def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress)
     try:
         _require_room(root, (store.folder / DATABASE).stat().st_size)
         made_at = now()
-        store.rows("VACUUM INTO CAST(? AS TEXT)", os.fsencode(draft / DATABASE))
+        store.copy_to(draft)
         with Store(draft) as copy:
             faults, (entries, head) = list(record_faults(copy)), audit.head(copy)
             kept = kept_hashes(copy)
-            documents = copy.value("SELECT count(*) FROM documents WHERE disposed_at IS NULL")
+            documents = count_kept(copy)
             follows = [each.folder.name for each in _readable(root) if _leads_to(copy, each.manifest)]
         files = dict(_keep_files(store, root, progress(_paths(store, kept)), faults))
         for extra in extras:
@@ -111,7 +110,7 @@ def _readable(root: Path) -> Iterator[Backup]:
 
 
 def _leads_to(store: Store, earlier: Manifest) -> bool:
-    return earlier.head == (store.value("SELECT hash FROM audit WHERE id = ?", earlier.entries) or audit.START)
+    return earlier.head == audit.hash_at(store, earlier.entries)
 
 
 def _paths(store: Store, kept: set[str]) -> list[str]:

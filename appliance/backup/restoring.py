@@ -1,19 +1,19 @@
 """Checks a backup, and brings a store or single files back from it. The backup is only read."""
 
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inkstand.backup.folder import WHO, Backup, BackupError, copy_whole, sha256_of, sync
+from inkstand.backup.folder import Backup, BackupError, copy_whole, sha256_of, sync
 from inkstand.backup.making import Progress
+from inkstand.casework import cases
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.files import INDEX, ORIGINALS, PAGES, kept_hashes, original_place
 from inkstand.casework.storage.locks import daemon_lock, files_lock
-from inkstand.casework.storage.store import DATABASE, Store, StoreError, as_text
+from inkstand.casework.storage.store import DATABASE, STORAGE_OR_DAMAGE_ERRORS, Store, StoreError, as_text, open_copy
 from inkstand.casework.storage.verifying import Fault, record_faults
 
 DRAFT = "restoring"
@@ -61,7 +61,7 @@ def repair(backup: Backup, store: Store, progress: Progress = iter) -> tuple[lis
                 faults.append(_lost(path))
         if mended:
             sync(store.folder)
-            audit.record(store, WHO, "put files back", backup=as_text(str(backup.folder)), files=mended)
+            audit.record(store, audit.BACKUP, "put files back", backup=as_text(str(backup.folder)), files=mended)
     return faults, len(mended)
 
 
@@ -70,21 +70,16 @@ def _bring_back(backup: Backup, draft: Path, progress: Progress) -> list[Fault]:
     with _database(backup, draft) as store:
         faults = list(_faults_of_records(backup, store, ()))
         faults += [_lost(path) for path in progress(list(files)) if not _copy_back(backup, files[path], draft / path)]
-        audit.record(store, WHO, "restored the store", backup=as_text(str(backup.folder)), faults=len(faults))
+        audit.record(store, audit.BACKUP, "restored the store", backup=as_text(str(backup.folder)), faults=len(faults))
     sync(draft)
     return faults
 
 
-@contextmanager
-def _database(backup: Backup, folder: Path) -> Iterator[Store]:
+def _database(backup: Backup, folder: Path) -> Store:
     """A copy, since opening an earlier format upgrades it."""
     if sha256_of(source := backup.folder / DATABASE) != backup.manifest.database:
         raise BackupError(f"The database in {backup.folder} is damaged or missing. Name another of the dated folders.")
-    (folder / DATABASE).touch(0o600)
-    with closing(sqlite3.connect(shutil.copyfile(source, folder / DATABASE))) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")
-    with Store(folder) as store:
-        yield store
+    return open_copy(source, folder)
 
 
 def _faults_of_records(backup: Backup, store: Store, heads: Sequence[str]) -> Iterator[Fault]:
@@ -109,8 +104,8 @@ def _copy_back(backup: Backup, sha256: str, target: Path) -> bool:
 
 def _holds_casework(folder: Path) -> bool:
     """A store that cannot be opened may."""
-    with suppress(StoreError, sqlite3.DatabaseError), Store(folder) as store:
-        return bool(store.value("SELECT 1 FROM documents UNION SELECT 1 FROM cases"))
+    with suppress(StoreError, *STORAGE_OR_DAMAGE_ERRORS), Store(folder) as store:
+        return cases.has_any(store)
     return any((folder / name).exists() for name in (DATABASE, ORIGINALS, PAGES))
 
 
@@ -132,5 +127,5 @@ def _exchange(folder: Path, draft: Path) -> Path | None:
 def _writing(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.DatabaseError) as error:
+    except STORAGE_OR_DAMAGE_ERRORS as error:
         raise BackupError(f"The backup cannot be copied to {folder}: {error}.") from error

@@ -1,13 +1,12 @@
-"""A lab's calibration files, and its settings for reporting evidence."""
+"""A lab's calibration files."""
 
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
-from inkstand.analysis.evidence.calibration import USUAL_SCALE, Calibration, Reporting
+from inkstand.analysis.evidence.calibration import Calibration
 from inkstand.drivers.errors import RefusalError
 from inkstand.models import model_version
 
@@ -16,20 +15,6 @@ MOST_BYTES = 1_000_000
 
 class CalibrationError(RefusalError):
     pass
-
-
-class EvidenceSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    calibration: Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")] = ""
-    scale: Annotated[dict[str, Annotated[float, msgspec.Meta(gt=1)]], msgspec.Meta(min_length=1)] = msgspec.field(
-        default_factory=USUAL_SCALE.copy
-    )
-
-    def __post_init__(self) -> None:
-        if len(set(self.scale.values())) < len(self.scale):
-            raise ValueError("Two bands of the scale start at the same ratio")
-
-    def reporting(self) -> Reporting:
-        return Reporting(read_calibration(Path(self.calibration)) if self.calibration else None, self.scale)
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -6,12 +6,17 @@ from inkstand.casework.storage import audit
 from inkstand.casework.storage.store import Store, StoreError
 from inkstand.casework.storage.typed_text import one_line, tidied
 
-EXHIBITS = """SELECT e.id, e.case_id, c.name, label, description, writer_id, w.name
+EXHIBITS = """SELECT e.id, e.case_id, c.name AS "case", label, description, writer_id, w.name AS writer
               FROM exhibits e JOIN cases c ON c.id = e.case_id LEFT JOIN writers w ON w.id = writer_id"""
-CASES = """SELECT id, name, (SELECT count(*) FROM exhibits WHERE case_id = c.id),
-               (SELECT count(*) FROM documents WHERE case_id = c.id AND superseded_by IS NULL AND disposed_at IS NULL),
-               (SELECT count(*) FROM reports WHERE case_id = c.id),
-               (SELECT disposed_at FROM disposals WHERE id = c.id) FROM cases c"""
+CASES = """
+    SELECT id, name,
+        (SELECT count(*) FROM exhibits WHERE case_id = c.id) AS exhibits,
+        (SELECT count(*) FROM documents WHERE case_id = c.id AND superseded_by IS NULL AND disposed_at IS NULL)
+            AS documents,
+        (SELECT count(*) FROM reports WHERE case_id = c.id) AS reports,
+        (SELECT disposed_at FROM disposals WHERE id = c.id) AS disposed_at
+    FROM cases c
+"""
 OPEN = "id NOT IN (SELECT id FROM disposals)"
 
 
@@ -54,11 +59,16 @@ def open_case(store: Store, name: str, who: str) -> int:
     with store.transaction():
         name = case_name(store, one_line(name, "the case's name")) or ""
         if not (case_id := store.value("SELECT id FROM cases WHERE name = ?", name)):
-            case_id = store.value("INSERT INTO cases (name) VALUES (?) RETURNING id", name)
+            case_id = store.insert("cases", name=name)
             audit.record(store, who, "opened a case", case_id=case_id, name=name)
         elif not is_open(store, case_id):
             raise StoreError(f"The case {name} has been disposed of. Choose another name.")
     return int(case_id)
+
+
+def has_any(store: Store) -> bool:
+    """Whether the store holds a case, or a document in its tray."""
+    return bool(store.value("SELECT 1 FROM documents UNION SELECT 1 FROM cases"))
 
 
 def is_open(store: Store, case_id: int) -> bool:
@@ -66,21 +76,21 @@ def is_open(store: Store, case_id: int) -> bool:
 
 
 def get(store: Store, case_id: int) -> Case | None:
-    return next((Case(*row) for row in store.rows(f"{CASES} WHERE id = ?", case_id)), None)
+    return next((Case(**row) for row in store.rows(f"{CASES} WHERE id = ?", case_id)), None)
 
 
 def latest(store: Store, count: int, skip: int = 0, text: str = "", disposed_too: bool = False) -> list[Case]:
     query = f"{CASES} WHERE instr(folded(name), folded(?)) AND (? OR {OPEN}) ORDER BY id DESC LIMIT ? OFFSET ?"
-    return [Case(*row) for row in store.rows(query, text, disposed_too, count, skip)]
+    return [Case(**row) for row in store.rows(query, text, disposed_too, count, skip)]
 
 
 def exhibit(store: Store, exhibit_id: int) -> Exhibit | None:
-    return next((Exhibit(*row) for row in store.rows(f"{EXHIBITS} WHERE e.id = ?", exhibit_id)), None)
+    return next((Exhibit(**row) for row in store.rows(f"{EXHIBITS} WHERE e.id = ?", exhibit_id)), None)
 
 
 def exhibits(store: Store, case_id: int) -> list[Exhibit]:
     """The questioned ones first."""
-    return [Exhibit(*row) for row in store.rows(f"{EXHIBITS} WHERE e.case_id = ? ORDER BY writer_id, e.id", case_id)]
+    return [Exhibit(**row) for row in store.rows(f"{EXHIBITS} WHERE e.case_id = ? ORDER BY writer_id, e.id", case_id)]
 
 
 def save_exhibit(
@@ -95,13 +105,12 @@ def save_exhibit(
     """Adds one, or changes `exhibit_id`. A `writer` makes it known writing."""
     label, description = one_line(label, "the exhibit's label"), one_line(description, "its description", False)
     with store.transaction():
-        if store.value("SELECT id FROM exhibits WHERE case_id = ? AND label = ?", case_id, label) not in (
-            None,
-            exhibit_id,
-        ):
+        same_label = store.value("SELECT id FROM exhibits WHERE case_id = ? AND label = ?", case_id, label)
+        if same_label not in (None, exhibit_id):
             raise StoreError(f"The case already has an exhibit {label}. Choose that, or another label.")
         writer_id = None if writer is None else _writer(store, case_id, one_line(writer, "whose writing it is"), who)
-        save = """INSERT INTO exhibits VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+        save = """INSERT INTO exhibits (id, case_id, label, description, writer_id) VALUES (?, ?, ?, ?, ?)
+                  ON CONFLICT (id) DO UPDATE
                   SET label = excluded.label, description = excluded.description, writer_id = excluded.writer_id
                   RETURNING id"""
         saved = int(store.value(save, exhibit_id, case_id, label, description, writer_id))
@@ -111,9 +120,8 @@ def save_exhibit(
 
 
 def _writer(store: Store, case_id: int, name: str, who: str) -> int:
-    if not (
-        writer_id := store.value("SELECT id FROM writers WHERE case_id = ? AND folded(name) = folded(?)", case_id, name)
-    ):
-        writer_id = store.value("INSERT INTO writers VALUES (NULL, ?, ?) RETURNING id", case_id, name)
+    writer_id = store.value("SELECT id FROM writers WHERE case_id = ? AND folded(name) = folded(?)", case_id, name)
+    if not writer_id:
+        writer_id = store.insert("writers", case_id=case_id, name=name)
         audit.record(store, who, "added a known writer", None, [("writer", writer_id)], case_id, name=name)
     return int(writer_id)

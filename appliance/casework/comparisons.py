@@ -1,14 +1,24 @@
-"""Comparisons as casework: what each is of, whether it still holds, and a case's table of them."""
+"""Comparisons as casework: running them, whether each still holds, and a case's table of them."""
 
+import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.analysis.evidence.comparison import Pool, compare
+from inkstand.analysis.evidence.unlike_styles import ClearStyle, are_unlike, clear_style
+from inkstand.analysis.results import Analysis
+from inkstand.casework import documents, runs
 from inkstand.casework.documents import Document, tag_of
 from inkstand.casework.runs import EMPTIED
-from inkstand.casework.storage.store import Store
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.store import Store, StoreError
 
+MOST_KNOWN_PAGES, MOST_AT_ONCE = 500, 300
+DISPOSED = """SELECT 1 FROM documents WHERE id IN (SELECT value FROM json_each(?))
+              AND (disposed_at NOT NULL OR id = ? AND case_id IN (SELECT id FROM disposals))"""
 SELECT = f"""
     SELECT p.id AS run_id, questioned_id, q.case_id, p.writer_id, w.name AS writer, subject,
         json_extract(result, '$.log10_lr') AS log10_lr, json_extract(result, '$.declined[0].kind') AS declined,
@@ -53,6 +63,7 @@ class Cell:
     writer_id: int
     known: list[Document]
     pairing: Pairing | None
+    unlike_styles: bool
 
     @property
     def waiting(self) -> bool:
@@ -61,14 +72,6 @@ class Cell:
     @property
     def due(self) -> bool:
         return not self.waiting and (self.pairing is None or self.pairing.stale)
-
-    @property
-    def unlike_styles(self) -> bool:
-        sides = (
-            {style for each in side for style in each.styles} - {"undetermined"}
-            for side in ([self.questioned], self.known)
-        )
-        return sorted(map(sorted, sides)) == [["cursive"], ["print"]]
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Pairing]:
@@ -96,19 +99,83 @@ def runs_of(store: Store, subject: str) -> list[int]:
     return [run_id for (run_id,) in store.rows("SELECT id FROM pairings WHERE subject = ? ORDER BY id", subject)]
 
 
-def table(current: Sequence[Document], pairings: Sequence[Pairing]) -> list[list[Cell]]:
+def table(store: Store, current: Sequence[Document], pairings: Sequence[Pairing]) -> list[list[Cell]]:
     """A row for each questioned document of a case, and a column for each known writer."""
     placed = [document for document in current if document.exhibit_id and document.state != "failed"]
     known: dict[int, list[Document]] = {}
     for document in placed:
         if document.writer_id:
             known.setdefault(document.writer_id, []).append(document)
+    if not known:
+        return []
     made = {(pairing.questioned_id, pairing.writer_id): pairing for pairing in pairings}
-    return [
-        [
-            Cell(questioned, writer_id, own, made.get((questioned.id, writer_id)))
-            for writer_id, own in sorted(known.items())
-        ]
-        for questioned in placed
-        if known and not questioned.writer_id
-    ]
+    known_styles = {writer_id: _clear_style(store, own) for writer_id, own in known.items()}
+
+    def row(questioned: Document) -> Iterator[Cell]:
+        style = _clear_style(store, [questioned])
+        for writer_id in sorted(known):
+            pairing = made.get((questioned.id, writer_id))
+            yield Cell(questioned, writer_id, known[writer_id], pairing, are_unlike(style, known_styles[writer_id]))
+
+    return [list(row(document)) for document in placed if not document.writer_id]
+
+
+def _clear_style(store: Store, side: Sequence[Document]) -> ClearStyle | None:
+    return clear_style(style for document in side for style in runs.current_styles(store, document.id))
+
+
+class Comparer:
+    """Works each side out once, however many comparisons it is in."""
+
+    def __init__(self, store: Store, reporting: Reporting, who: str) -> None:
+        self._store, self._reporting, self._who = store, reporting, who
+        self._side: Callable[[tuple[int, ...]], tuple[list[runs.Run[Analysis]], Pool]] = functools.cache(self._pooled)
+
+    def documents(self, questioned_id: int, known_ids: Iterable[int], writer_id: int | None = None) -> int:
+        if not (known := tuple(sorted(set(known_ids)))) or questioned_id in known:
+            raise StoreError("Choose one questioned document, and one or more different known ones.")
+        (a, questioned), (b, pooled) = self._side((questioned_id,)), self._side(known)
+        result = compare(questioned, pooled, self._reporting)
+        against = f"writer {writer_id}" if writer_id else f"documents {','.join(map(str, known))}"
+        with self._store.transaction():
+            if self._store.value(DISPOSED, json.dumps([questioned_id, *known]), questioned_id):
+                raise StoreError("A document's case has been disposed of, so it cannot be compared afresh.")
+            run_id = runs.add_comparison(self._store, result, a, b)
+            subject = f"document {questioned_id} against {against}"
+            self._store.insert("pairings", id=run_id, questioned_id=questioned_id, writer_id=writer_id, subject=subject)
+            audit.record(
+                self._store, self._who, "compared", questioned_id, [("run", run_id), ("pairing", run_id)], known=known
+            )
+        return run_id
+
+    def cell(self, cell: Cell) -> int:
+        return self.documents(cell.questioned.id, [document.id for document in cell.known], cell.writer_id)
+
+    def all_due(self, case_id: int) -> None:
+        """Up to `MOST_AT_ONCE`, so that a request ends in seconds."""
+        due = [cell for cell in self._cells(case_id) if cell.due]
+        for cell in due[:MOST_AT_ONCE]:
+            self.cell(cell)
+
+    def again(self, pairing: Pairing) -> int:
+        """With each document's newest version."""
+        questioned_id = documents.newest_version(self._store, pairing.questioned_id)
+        if not (pairing.writer_id and pairing.case_id):
+            known_ids = [documents.newest_version(self._store, known_id) for known_id in pairing.known_ids]
+            return self.documents(questioned_id, known_ids)
+        for cell in self._cells(pairing.case_id):
+            if (cell.questioned.id, cell.writer_id) == (questioned_id, pairing.writer_id):
+                return self.cell(cell)
+        raise StoreError("That pair is no longer in the case's table. Put its documents in their exhibits first.")
+
+    def _cells(self, case_id: int) -> list[Cell]:
+        rows = table(self._store, documents.of_case(self._store, case_id), of_case(self._store, case_id))
+        return [cell for row in rows for cell in row]
+
+    def _pooled(self, document_ids: tuple[int, ...]) -> tuple[list[runs.Run[Analysis]], Pool]:
+        pages: list[runs.Run[Analysis]] = []
+        for document_id in document_ids:
+            if len(pages := pages + runs.comparable_analyses(self._store, document_id)) > MOST_KNOWN_PAGES:
+                raise StoreError(f"One side can have {MOST_KNOWN_PAGES} pages. Choose fewer documents.")
+        pages.sort(key=lambda run: run.id)  # the order in which `runs.compared_pages` gives them back
+        return pages, Pool([run.result for run in pages])

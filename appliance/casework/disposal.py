@@ -62,7 +62,7 @@ def dispose(store: Store, case: Case, who: str, reason: str) -> None:
         store.rows("PRAGMA secure_delete = ON")
         with store.transaction():
             _require_at_rest(store, case, planned := plan(store, case))
-            store.rows("INSERT INTO disposals VALUES (?, ?, ?, ?)", case.id, who, reason, now())
+            store.insert("disposals", id=case.id, who=who, reason=reason, disposed_at=now())
             for document_id in planned.going:
                 _dispose_of_document(store, document_id, who)
             emptied: list[audit.Row] = [*_empty_comparisons(store, planned.comparisons), ("disposal", case.id)]
@@ -115,7 +115,7 @@ def _empty_exhibits(store: Store, who: str) -> None:
 
 
 def _ids(store: Store, sql: str, *values: object) -> list[int]:
-    return [row[0] for row in store.rows(sql, *values)]
+    return [row["id"] for row in store.rows(sql, *values)]
 
 
 def _rows(kind: audit.Kind, ids: Sequence[int]) -> list[audit.Row]:

@@ -115,6 +115,22 @@ def count(store: Store, wanted: Filter) -> int:
     return int(store.value(f"SELECT count(*) {FROM} AND {condition}", *values))
 
 
+def count_kept(store: Store) -> int:
+    """Earlier versions too."""
+    return int(store.value("SELECT count(*) FROM documents WHERE disposed_at IS NULL"))
+
+
+def original_of(store: Store, document_id: int) -> str:
+    """Its SHA-256."""
+    return str(store.value("SELECT sha256 FROM documents WHERE id = ?", document_id))
+
+
+def newest_version(store: Store, document_id: int) -> int:
+    while later := store.value("SELECT superseded_by FROM documents WHERE id = ?", document_id):
+        document_id = later
+    return document_id
+
+
 def of_case(store: Store, case_id: int) -> list[Document]:
     return _select(store, f"AND d.case_id = ? AND {CURRENT} ORDER BY d.id", case_id)
 
@@ -132,5 +148,6 @@ def earlier_versions(store: Store, document_id: int) -> list[Document]:
 
 
 def arrivals(store: Store, document_id: int) -> list[dict[str, Any]]:
-    rows = store.rows("SELECT * FROM arrivals WHERE document_id = ? ORDER BY id", document_id)
+    query = "SELECT source, name, device, settings, arrived_at FROM arrivals WHERE document_id = ? ORDER BY id"
+    rows = store.rows(query, document_id)
     return [dict(row) | {"settings": json.loads(row["settings"])} for row in rows]

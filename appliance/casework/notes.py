@@ -13,7 +13,7 @@ from inkstand.casework.storage.typed_text import paragraphs
 
 Kind: TypeAlias = Literal["custody", "observation", "opinion", "agrees", "disagrees"]
 
-SELECT = """SELECT n.id, kind, who, ifnull(full_name, who), text, run_id, opinion_id, made_at
+SELECT = """SELECT n.id, kind, who, ifnull(full_name, who) AS full_name, text, run_id, opinion_id, made_at
             FROM notes n LEFT JOIN accounts ON name = who WHERE subject = ? ORDER BY n.id"""
 # An examiner's own notes show them the result. An issued report shows it to all.
 OPENED = """SELECT subject FROM notes WHERE who = ? AND run_id NOT NULL
@@ -33,7 +33,7 @@ class Note:
 
 
 def on(store: Store, subject: str) -> list[Note]:
-    return [Note(*row) for row in store.rows(SELECT, subject)]
+    return [Note(**row) for row in store.rows(SELECT, subject)]
 
 
 def opened_to(store: Store, who: str) -> set[str]:
@@ -82,5 +82,6 @@ def add_finding(store: Store, pairing: Pairing, kind: Kind, who: str, text: str,
 def _add(
     store: Store, subject: str, kind: Kind, who: str, text: str, run_id: int | None, opinion_id: int | None
 ) -> int:
-    insert = "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-    return int(store.value(insert, subject, kind, who, text, run_id, opinion_id, now()))
+    return store.insert(
+        "notes", subject=subject, kind=kind, who=who, text=text, run_id=run_id, opinion_id=opinion_id, made_at=now()
+    )

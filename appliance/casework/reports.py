@@ -11,7 +11,8 @@ from inkstand.casework.storage.files import Draft, keep_original
 from inkstand.casework.storage.store import Store
 
 SELECT = """SELECT reference, case_id, sha256, amends, who, issued_at,
-                (SELECT group_concat(reference, ', ') FROM reports WHERE amends = r.reference) FROM reports r"""
+                (SELECT group_concat(reference, ', ') FROM reports WHERE amends = r.reference) AS amended_by
+            FROM reports r"""
 
 
 @dataclass(frozen=True)
@@ -32,25 +33,23 @@ def new_reference() -> str:
 
 def record(store: Store, report: Report, pdf: Draft, run_ids: Sequence[int]) -> None:
     keep_original(store, pdf)
-    report_id = store.value(
-        "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(
-            report.reference,
-            report.case_id,
-            report.sha256,
-            json.dumps(run_ids),
-            report.amends,
-            report.who,
-            report.issued_at,
-        ),
+    report_id = store.insert(
+        "reports",
+        reference=report.reference,
+        case_id=report.case_id,
+        sha256=report.sha256,
+        run_ids=json.dumps(run_ids),
+        amends=report.amends,
+        who=report.who,
+        issued_at=report.issued_at,
     )
     said = {"reference": report.reference, "sha256": report.sha256, "amends": report.amends}
     audit.record(store, report.who, "issued a report", None, [("report", report_id)], report.case_id, **said)
 
 
 def get(store: Store, reference: str) -> Report | None:
-    return next((Report(*row) for row in store.rows(f"{SELECT} WHERE reference = ?", reference)), None)
+    return next((Report(**row) for row in store.rows(f"{SELECT} WHERE reference = ?", reference)), None)
 
 
 def of_case(store: Store, case_id: int) -> list[Report]:
-    return [Report(*row) for row in store.rows(f"{SELECT} WHERE case_id = ? ORDER BY id", case_id)]
+    return [Report(**row) for row in store.rows(f"{SELECT} WHERE case_id = ? ORDER BY id", case_id)]

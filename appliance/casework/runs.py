@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from inkstand import __version__
-from inkstand.analysis.results import Analysis, Comparison, Side
+from inkstand.analysis.results import Analysis, Comparison, Side, Style
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.store import Store, StoreError
 from inkstand.models import model_version
+from inkstand.version import __version__
 
 Result = TypeVar("Result", Analysis, Comparison)
 # The result of a run whose case has been disposed of.
@@ -37,26 +37,32 @@ class ComparedPage:
 
 
 def _add(store: Store, result: Result, document_id: int | None, page: int | None, corrections: Sequence[int]) -> int:
-    kind = "analysis" if isinstance(result, Analysis) else "comparison"
-    run_id: int = store.value(
-        "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(kind, document_id, page, json.dumps(corrections), __version__, model_version(), now()),
-        msgspec.json.encode(result).decode(),
+    return store.insert(
+        "runs",
+        kind="analysis" if isinstance(result, Analysis) else "comparison",
+        document_id=document_id,
+        page=page,
+        corrections=json.dumps(corrections),
+        software_version=__version__,
+        model_version=model_version(),
+        made_at=now(),
+        result=msgspec.json.encode(result).decode(),
     )
-    return run_id
 
 
 def _select(store: Store, result: type[Result], clause: str, *values: object) -> list[Run[Result]]:
     rows = store.rows(f"SELECT id, software_version, model_version, made_at, result FROM runs {clause}", *values)
-    return [Run(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4], type=result)) for row in rows]
+    return [Run(**{**row, "result": msgspec.json.decode(row["result"], type=result)}) for row in rows]
 
 
 def record_analyses(store: Store, document_id: int, pages: Sequence[Analysis], correction_ids: Sequence[int]) -> None:
     with store.transaction():
         rows: list[audit.Row] = [("pages", document_id)]
         for number, page in enumerate(pages, 1):
-            rows.append(("run", run_id := _add(store, page, document_id, number, correction_ids)))
-            store.rows("REPLACE INTO pages VALUES (?, ?, ?, ?)", document_id, number, run_id, page.style.label)
+            run_id = _add(store, page, document_id, number, correction_ids)
+            rows.append(("run", run_id))
+            point_to_run = "REPLACE INTO pages (document_id, number, run_id, style) VALUES (?, ?, ?, ?)"
+            store.rows(point_to_run, document_id, number, run_id, page.style.label)
         audit.record(store, "analysis", "analysed", document_id, rows, pages=len(pages), models=model_version())
 
 
@@ -64,6 +70,13 @@ def current_analyses(store: Store, document_id: int, page: int | None = None) ->
     """Of one page, or of all in order."""
     clause = "JOIN pages p ON run_id = id WHERE p.document_id = ? AND number = ifnull(?, number) ORDER BY number"
     return _select(store, Analysis, clause, document_id, page)
+
+
+def current_styles(store: Store, document_id: int) -> list[Style]:
+    """Each page's flag in full, without the rest of its analysis."""
+    query = """SELECT json_extract(result, '$.style') AS style FROM pages p JOIN runs r ON r.id = run_id
+               WHERE p.document_id = ?"""
+    return [msgspec.json.decode(row["style"], type=Style) for row in store.rows(query, document_id)]
 
 
 def analyses_after(store: Store, run_id: int, count: int) -> list[Run[Analysis]]:
@@ -83,8 +96,9 @@ def comparable_analyses(store: Store, document_id: int) -> list[Run[Analysis]]:
 
 def add_comparison(store: Store, result: Comparison, a: Sequence[Run[Analysis]], b: Sequence[Run[Analysis]]) -> int:
     run_id = _add(store, result, None, None, [])
-    for side, run in [*(("a", run) for run in a), *(("b", run) for run in b)]:
-        store.rows("INSERT INTO run_inputs VALUES (?, ?, ?)", run_id, side, run.id)
+    for side, pages in (("a", a), ("b", b)):
+        for page in pages:
+            store.insert("run_inputs", run_id=run_id, side=side, input_run_id=page.id)
     return run_id
 
 
@@ -109,5 +123,11 @@ def compared_pages(store: Store, run_id: int, side: Side) -> list[ComparedPage]:
                WHERE run_id = ? AND side = ? ORDER BY id"""
     rows = store.rows(query, run_id, side)
     return [
-        ComparedPage(row[0], row[1], msgspec.json.decode(row[2], type=Analysis), json.loads(row[3])) for row in rows
+        ComparedPage(
+            document_id=row["document_id"],
+            number=row["page"],
+            analysis=msgspec.json.decode(row["result"], type=Analysis),
+            correction_ids=json.loads(row["corrections"]),
+        )
+        for row in rows
     ]

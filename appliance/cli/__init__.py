@@ -4,8 +4,6 @@ import os
 
 import click
 
-from inkstand import __version__
-from inkstand.analysis.results import AnalysisError
 from inkstand.cli import (
     appliance_commands,
     file_commands,
@@ -14,14 +12,17 @@ from inkstand.cli import (
     user_commands,
     validation_commands,
 )
-from inkstand.drivers.errors import RefusalError
+from inkstand.drivers.errors import OptionError, RefusalError
+from inkstand.version import __version__
 
 
 class _Inkstand(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (RefusalError, AnalysisError) as error:
+        except OptionError as error:
+            raise click.UsageError(str(error)) from error
+        except RefusalError as error:
             raise click.ClickException(str(error)) from error
 
 

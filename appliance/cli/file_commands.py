@@ -1,16 +1,15 @@
 """The commands that work on files alone, with no store."""
 
 import itertools
-import math
 import sys
 from pathlib import Path
 
 import click
 
-from inkstand import __version__
 from inkstand.analysis.results import AnalysisError
 from inkstand.cli import options
 from inkstand.cli.output import analysis_text, comparison_text, emit, matches_text
+from inkstand.version import __version__
 
 BOX_HELP = "A character on the first file's first page, in pixels, to find and measure in every file. Repeatable."
 
@@ -23,7 +22,7 @@ overlay = click.option("--overlay", type=options.FOLDER, help="Write each page, 
 @files
 @boxes
 @click.option("--word-gap", type=float, metavar="PX", help="Override the gap threshold that parts two words.")
-@click.option("--dpi", type=click.IntRange(10, 9600), help="The pages' true resolution, in place of the files'.")
+@click.option("--dpi", type=int, help="The pages' true resolution, in place of the files'.")
 @overlay
 @options.as_json
 def analyse(
@@ -37,11 +36,9 @@ def analyse(
     """Measure each page, and flag it cursive, mixed or print."""
     from inkstand.cli.batch import Batch
 
-    if word_gap is not None and not 0 < word_gap < math.inf:
-        raise click.BadParameter("must be a number of pixels above 0.", param_hint="--word-gap")
-    batch = Batch(as_json, overlay, dpi)
-    batch.correct(files[0], marks, word_gap)
-    for file, pages in batch.analysed(files):
+    batch = Batch(as_json, overlay)
+    templates = batch.templates(files[0], marks)
+    for file, pages in batch.analysed(files, dpi=dpi, word_gap_px=word_gap, templates=templates):
         for page, analysis in enumerate(pages, 1):
             emit(as_json, analysis_text(file, page, analysis), {"file": file, "page": page}, analysis)
     sys.exit(batch.failed)
@@ -58,21 +55,17 @@ def find(
 ) -> None:
     """Find letters, or the occurrences of a marked character."""
     from inkstand.cli.batch import Batch
-    from inkstand.models import CHARACTERS
 
     if not (sought := "".join(letters)) and not marks:
         raise click.UsageError("Name letters with --letter, or mark a character with --box X,Y,W,H.")
-    if unknown := "".join(sorted(set(sought) - set(CHARACTERS))):
-        cause = f"knows a to z, A to Z and 0 to 9, but not {unknown!r}. Mark any other character with --box."
-        raise click.BadParameter(cause, param_hint="--letter")
     batch = Batch(as_json, overlay)
     try:
-        batch.correct(files[0], marks, letters=sought)
+        templates = batch.templates(files[0], marks)
     except AnalysisError as error:
         if as_json:  # the file itself was readable, so a script gets its page and the cause
             emit(True, [], {"file": files[0], "page": 1, "matches": [], "note": str(error)})
         raise
-    for file, pages in batch.analysed(files):
+    for file, pages in batch.analysed(files, letters=sought, templates=templates):
         for page, analysis in enumerate(pages, 1):
             emit(as_json, matches_text(file, page, analysis), {"file": file, "page": page, "matches": analysis.matches})
     sys.exit(batch.failed)
@@ -104,22 +97,20 @@ def compare(
     as_json: bool,
 ) -> None:
     """Weigh the evidence that one writer wrote each pair of files."""
-    from inkstand.analysis.evidence import comparison
+    from inkstand import api
     from inkstand.cli.batch import Batch
     from inkstand.models import model_version
-    from inkstand.settings import load_settings
 
     if len(files) < 2:
         raise click.UsageError("Name at least two files.")
-    reporting, batch = load_settings(config, calibration=calibration).evidence.reporting(), Batch(as_json)
-    batch.correct(files[0], marks)
-    sides = list(batch.analysed(files))
+    reporting, batch = api.load_reporting(config, calibration), Batch(as_json)
+    sides = list(batch.analysed(files, templates=batch.templates(files[0], marks)))
     if known:
         pooled = [page for _, pages in sides[1:] for page in pages]
         # A pool with a file missing would not be the comparison that was asked for.
         sides = [] if batch.failed else [sides[0], (", ".join(files[1:]), pooled)]
     versions = {"software_version": __version__, "model_version": model_version()}
-    for (a, first), (b, second) in itertools.combinations([(name, comparison.Pool(pages)) for name, pages in sides], 2):
-        result = comparison.compare(first, second, reporting)
+    for (a, first), (b, second) in itertools.combinations([(name, api.pool(pages)) for name, pages in sides], 2):
+        result = api.compare(first, second, reporting=reporting)
         emit(as_json, comparison_text(a, b, result, **versions), {"a": a, "b": b}, result, versions)
     sys.exit(batch.failed)

@@ -107,8 +107,8 @@ def comparison_text(a: str, b: str, result: Comparison, software_version: str, m
     yield f"  {result.note}"
     yield from _places("For the same writer", [place for place in result.places if (place.weight or 0) > 0])
     yield from _places("For different writers", [place for place in result.places if (place.weight or 0) < 0])
-    for doubt in result.declined:
-        yield from _places(doubt.kind.capitalize(), doubt.places)
+    for decline in result.declined:
+        yield from _places(decline.kind.capitalize(), decline.places)
     if result.distance is not None:
         yield f"  Distance {result.distance:.2f}. Each measure, questioned and known, against the known's own range:"
     for row in result.differences:

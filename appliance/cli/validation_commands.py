@@ -27,14 +27,14 @@ source = click.argument("source", type=click.Path(exists=True, path_type=Path), 
 @options.as_json
 def evaluate(source: Path, out: Path | None, config: Path | None, calibration: Path | None, as_json: bool) -> None:
     """Measure the error rates on writing whose writers are known."""
-    from inkstand.settings import load_settings
+    from inkstand.api import load_reporting
     from inkstand.validation import evaluation, gathering
     from inkstand.validation.labels import read_labels
 
     out = out or next(folder for number in count(1) if not (folder := Path(f"evaluation-{number}")).exists())
     if out.exists() and any((out / name).exists() for name in evaluation.FILES):
         raise click.BadParameter("already holds an evaluation, which is not overwritten.", param_hint="--out")
-    reporting = load_settings(config, calibration=calibration).evidence.reporting()
+    reporting = load_reporting(config, calibration)
     gathered = _gathered(gathering.as_written, read_labels(source), as_json)
     result = evaluation.evaluate(gathered, reporting, out)
     emit(as_json, evaluation_text(result, out), {"folder": str(out)}, result)
@@ -67,8 +67,10 @@ def calibrate(source: Path, name: str, population: str | None, out: Path, as_jso
 
 
 def _gathered(work: "Callable[[Writer], Gathered]", labels: "Labels", as_json: bool) -> "list[Gathered]":
+    from inkstand.cores import ready_models
     from inkstand.validation.gathering import Writer, gather
 
+    ready_models()
     results = gather(work, [Writer(name, files) for name, files in labels.items()])
     hidden = not sys.stderr.isatty()
     with click.progressbar(results, len(labels), "Writers", hidden, show_pos=True, file=sys.stderr) as progress:

@@ -7,25 +7,25 @@ import signal
 import sys
 import threading
 
-from inkstand.daemon.child_config import Orders
+from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.journal import start_logging
 
 STOP = b"."
 
 
-def _heed_supervisor(orders: Orders) -> None:
+def _heed_supervisor(child: ChildConfig) -> None:
     """The request to stop is no signal, because a SANE backend can reset the handlers."""
     while os.read(sys.stdin.fileno(), 1):
-        orders.stopping.set()
+        child.stopping.set()
     os.kill(os.getpid(), signal.SIGTERM)
 
 
 def main() -> None:
     entry, log_level, *given = pickle.load(sys.stdin.buffer)
     start_logging(log_level)
-    orders = Orders(*given)
-    threading.Thread(target=_heed_supervisor, args=[orders], daemon=True).start()
-    pkgutil.resolve_name(entry)(orders)
+    child = ChildConfig(*given)
+    threading.Thread(target=_heed_supervisor, args=[child], daemon=True).start()
+    pkgutil.resolve_name(entry)(child)
 
 
 if __name__ == "__main__":

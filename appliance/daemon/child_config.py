@@ -7,7 +7,7 @@ from inkstand.settings import Settings
 
 
 @dataclass(frozen=True)
-class Orders:
+class ChildConfig:
     """`listeners` are the descriptors of sockets. `stopping` asks for an end at the next safe point."""
 
     name: str

@@ -3,10 +3,11 @@
 from contextlib import ExitStack
 
 from inkstand.casework.queue import status
+from inkstand.casework.queue.checks import Finding
 from inkstand.casework.storage.locks import BusyError, daemon_lock
 from inkstand.casework.storage.store import DATABASE, Store, StoreError
 from inkstand.daemon.one_shot import look_for_scanner
-from inkstand.doctor import Finding, quick_checks
+from inkstand.doctor import quick_checks
 from inkstand.doctor.slow_checks import slow_checks
 from inkstand.settings import Settings
 
@@ -18,8 +19,8 @@ def findings(settings: Settings) -> list[Finding]:
         except StoreError as error:
             unopened = Finding("store", "warning" if _is_unused(settings) else "fault", str(error))
             return [unopened, *_with_no_daemon(settings), *quick_checks.of_box(settings, None), *slow_checks(settings)]
-        parts = _of_daemon(store) if _is_running(settings) else _with_no_daemon(settings)
-        return [*parts, *quick_checks.of_box(settings, store), *slow_checks(settings)]
+        of_parts = _of_daemon(store) if _is_running(settings) else _with_no_daemon(settings)
+        return [*of_parts, *quick_checks.of_box(settings, store), *slow_checks(settings)]
 
 
 def _is_unused(settings: Settings) -> bool:

@@ -1,4 +1,4 @@
-"""Runs some of the daemon's processes for one command."""
+"""Runs some of the daemon's processes for the length of one command."""
 
 import tempfile
 import time

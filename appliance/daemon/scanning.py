@@ -11,7 +11,7 @@ from inkstand.casework.queue import jobs, scans, status
 from inkstand.casework.queue.wakeups import listening
 from inkstand.casework.storage.files import require_room
 from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError
-from inkstand.daemon.child_config import Orders
+from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.deadline import deadline
 from inkstand.drivers.errors import ScannerError
 from inkstand.drivers.sane_config import use_backends
@@ -25,10 +25,10 @@ EXPECTED_WITHIN_S = 30
 PAPER_RESTS_S = 2.0
 
 
-def watch_scanner(orders: Orders) -> None:
-    settings, stopping = orders.settings.scanner, orders.stopping
-    use_backends(settings.backends, orders.settings.data_folder / "sane")
-    store, senseless = Store(orders.settings.data_folder), set[Device]()
+def watch_scanner(child: ChildConfig) -> None:
+    settings, stopping = child.settings.scanner, child.stopping
+    use_backends(settings.backends, child.settings.data_folder / "sane")
+    store, senseless = Store(child.settings.data_folder), set[Device]()
     with listening(store.folder, "scanner") as rest:
         while not stopping.is_set():
             if request := scans.waiting(store):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from inkstand.casework.auth import accounts, credentials
 from inkstand.casework.queue import checks, jobs, status
-from inkstand.casework.queue.wakeups import listening, ring
+from inkstand.casework.queue.wakeups import listening, wake
 from inkstand.casework.storage.store import STORAGE_ERRORS, Store, create_store
 from inkstand.daemon import children
 from inkstand.daemon.journal import Notifier, start_logging
@@ -35,7 +35,7 @@ def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None
 
     def stop(number: int, _: object) -> None:
         stops.append(number)
-        ring(data, "supervisor")
+        wake(data, "supervisor")
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, stop)

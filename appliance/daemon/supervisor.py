@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from inkstand.casework.queue import checks, jobs, scans, status
-from inkstand.casework.queue.wakeups import ring
+from inkstand.casework.queue.wakeups import wake
 from inkstand.casework.storage.files import discard_drafts
 from inkstand.casework.storage.locks import daemon_lock
 from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError, create_store
@@ -90,7 +90,7 @@ class Supervisor:
         for child in self._children:
             if child.finishing_s:
                 child.tell(STOP)
-                ring(self.store.folder, "scanner")
+                wake(self.store.folder, "scanner")
                 log.info("%s: stopping, once the work in hand is done", child.name)
                 with suppress(*STORAGE_ERRORS):
                     child.await_end(child.finishing_s(self.store))

@@ -10,7 +10,7 @@ from inkstand.casework.intake import inbox
 from inkstand.casework.queue import jobs, status
 from inkstand.casework.storage.files import require_room
 from inkstand.casework.storage.store import STORAGE_ERRORS, Store
-from inkstand.daemon.child_config import Orders
+from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.deadline import deadline
 from inkstand.drivers.errors import UnreadableFileError
 from inkstand.drivers.folder import Entry, Listing, StillChangingError, list_folder, looks_unfilled, read_unchanged
@@ -21,8 +21,8 @@ STALLED_S = 120.0
 UNFILLED_IN_SETTLINGS = 5
 
 
-def watch_inbox(orders: Orders) -> None:
-    settings = orders.settings
+def watch_inbox(child: ChildConfig) -> None:
+    settings = child.settings
     root, settle_s, rescan_s = settings.inbox_folder, settings.inbox.settle_s, settings.inbox.rescan_s
     with contextlib.suppress(OSError):  # the listing reports it
         root.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ from gunicorn.app.base import BaseApplication
 from inkstand.casework.queue import status
 from inkstand.casework.storage.files import DRAFTS
 from inkstand.casework.storage.store import Store
-from inkstand.daemon.child_config import Orders
+from inkstand.daemon.child_config import ChildConfig
 from inkstand.settings import LOOPBACK
 
 THREADS = 48
@@ -39,8 +39,8 @@ class _TlsButForLoopback(ssl.SSLContext):
 
 
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, orders: Orders) -> None:
-        self._settings, self._listeners = orders.settings, orders.listeners
+    def __init__(self, child: ChildConfig) -> None:
+        self._settings, self._listeners = child.settings, child.listeners
         super().__init__()
 
     def load_config(self) -> None:
@@ -75,7 +75,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
         return with_true_scheme
 
 
-def serve_pages(orders: Orders) -> None:
-    (drafts := orders.settings.data_folder / DRAFTS).mkdir(exist_ok=True)
+def serve_pages(child: ChildConfig) -> None:
+    (drafts := child.settings.data_folder / DRAFTS).mkdir(exist_ok=True)
     tempfile.tempdir = str(drafts)  # uploads wait here, since the system's temporary folder can be memory
-    _Gunicorn(orders).run()
+    _Gunicorn(child).run()

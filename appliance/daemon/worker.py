@@ -14,7 +14,7 @@ from inkstand.casework.storage.files import require_room
 from inkstand.casework.storage.store import STORAGE_ERRORS, Store
 from inkstand.cores import load_models
 from inkstand.daemon.analysing import analyse_document
-from inkstand.daemon.child_config import Orders
+from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.deadline import deadline
 from inkstand.doctor.slow_checks import slow_checks
 from inkstand.settings import Settings
@@ -28,8 +28,8 @@ NICENESS = 10
 UNFIT = "Documents wait in the queue until the analysis passes its checks."
 
 
-def work(orders: Orders) -> None:
-    settings, worked_at_s = orders.settings, time.monotonic()
+def work(child: ChildConfig) -> None:
+    settings, worked_at_s = child.settings, time.monotonic()
     os.nice(NICENESS)
     cv2.setNumThreads(1)  # the workers are the parallelism
     store = Store(settings.data_folder)
@@ -40,7 +40,7 @@ def work(orders: Orders) -> None:
     status.report(store, "analysis", "ready")
     while (time.monotonic() - worked_at_s < LINGER_S or jobs.is_expected(store)) and not checks.is_due(store):
         try:
-            if (document_id := jobs.claim(store, orders.name)) is None:
+            if (document_id := jobs.claim(store, child.name)) is None:
                 time.sleep(POLL_S)
                 continue
             require_room(store, 1, reserves=0.5)

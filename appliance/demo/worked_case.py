@@ -3,7 +3,7 @@
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.casework import cases, comparisons, notes
 from inkstand.casework.auth import accounts, credentials
-from inkstand.casework.comparing import Comparer
+from inkstand.casework.comparisons import Comparer
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.storage.store import Store
 from inkstand.daemon.analysing import analyse_document

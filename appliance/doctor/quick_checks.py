@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from inkstand.analysis.presentation.result_text import time_text
-from inkstand.backup.folder import FAILED, MADE, WHO
+from inkstand.backup.folder import FAILED, MADE
+from inkstand.casework.queue.checks import Finding
 from inkstand.casework.queue.status import Part, Status
-from inkstand.casework.storage.clock import now
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.clock import now, time_text
 from inkstand.casework.storage.files import room_bytes
 from inkstand.casework.storage.store import Store
-from inkstand.doctor import Finding
 from inkstand.drivers.folder import list_folder
 from inkstand.settings import Settings
 
@@ -59,7 +59,7 @@ def _disk(data_folder: Path) -> Finding:
 def _clock(store: Store | None) -> Finding:
     """An offline box cannot ask the time, but it can see that its clock has gone back, or that nothing keeps it."""
     known = {"Inkstand was installed": datetime.fromtimestamp(Path(__file__).stat().st_mtime, UTC)}
-    if store and (logged := store.value("SELECT max(at) FROM (SELECT at FROM audit ORDER BY id DESC LIMIT 100)")):
+    if store and (logged := audit.latest_time(store)):
         known["the log has an entry"] = datetime.fromisoformat(logged)
     shown, remedy = f"It is {datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "Set it with `timedatectl`."
     for event, time in known.items():
@@ -71,11 +71,10 @@ def _clock(store: Store | None) -> Finding:
 
 
 def _backup(store: Store) -> Finding:
-    query = f"SELECT at, action, details FROM audit WHERE who = '{WHO}' AND action IN (?, ?) ORDER BY id DESC LIMIT 1"
-    if not (latest := store.rows(query, MADE, FAILED)):
+    if not (latest := audit.latest_by_backup(store, (MADE, FAILED))):
         return Finding("backup", "warning", "There is none yet. `inkstand backup` makes one.")
-    (at, action, _), said = latest[0], json.loads(latest[0]["details"])
-    if action == FAILED:
+    at, said = latest.at, json.loads(latest.details)
+    if latest.action == FAILED:
         return Finding("backup", "fault", f"That of {time_text(at)} failed. {said['cause']}")
     made = f"Made {time_text(at)} in {said['folder']}."
     if said["faults"]:

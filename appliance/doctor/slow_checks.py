@@ -4,11 +4,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from inkstand import models
-from inkstand.analysis.presentation.result_text import time_text
-from inkstand.analysis.results import AnalysisError
-from inkstand.casework.storage.clock import now
+from inkstand.casework.queue.checks import MODELS, SELF_TEST, Finding
+from inkstand.casework.storage.clock import now, time_text
 from inkstand.cores import load_models
-from inkstand.doctor import MODELS, SELF_TEST, Finding, self_test
+from inkstand.doctor import self_test
 from inkstand.drivers.certificates import RENEW_WITHIN, SELF_SIGNED, read_certificate
 from inkstand.drivers.errors import RefusalError
 from inkstand.settings import Settings
@@ -27,7 +26,7 @@ def _self_test() -> Finding:
     try:
         load_models()
         missed = self_test.misses(found := self_test.answers())
-    except (RefusalError, AnalysisError, OSError, ValueError) as error:
+    except (RefusalError, OSError, ValueError) as error:
         missed = [str(error)]
     if missed:
         return Finding(SELF_TEST, "fault", f"The self-test failed: {'; '.join(missed[:3])}. Install Inkstand again.")

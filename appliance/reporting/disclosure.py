@@ -16,31 +16,18 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from inkstand import __version__
 from inkstand.casework import documents
+from inkstand.casework.case_records import sealed_records
 from inkstand.casework.cases import Case
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.files import open_original
 from inkstand.casework.storage.store import Store
 from inkstand.reporting.exports import measures_csv
+from inkstand.version import __version__
 
 FORMAT = 1
 MANIFEST, LOG, RECORDS = "manifest.json", "log.jsonl", "records.json"
 DISCLOSED = "made a disclosure"
-ITS_DOCUMENTS = "SELECT id FROM documents WHERE case_id = :case"
-ITS_PAIRINGS = f"SELECT id FROM pairings WHERE questioned_id IN ({ITS_DOCUMENTS})"
-OF_CASE: dict[audit.Kind, str] = {
-    "document": f"id IN ({ITS_DOCUMENTS})",
-    "pages": f"id IN ({ITS_DOCUMENTS})",
-    "arrival": f"document_id IN ({ITS_DOCUMENTS})",
-    "correction": f"document_id IN ({ITS_DOCUMENTS})",
-    "run": f"document_id IN ({ITS_DOCUMENTS}) OR id IN ({ITS_PAIRINGS})",
-    "pairing": f"id IN ({ITS_PAIRINGS})",
-    "note": f"run_id IN ({ITS_PAIRINGS}) OR subject IN (SELECT 'exhibit ' || id FROM exhibits WHERE case_id = :case)",
-    "writer": "case_id = :case",
-    "exhibit": "case_id = :case",
-    "report": "case_id = :case",
-}
 README = """A disclosure from Inkstand. Check it with: inkstand verify THIS.zip --head HASH
 
 originals/     Each file as it was received, by document number
@@ -56,7 +43,7 @@ def write_disclosure(store: Store, case: Case, who: str, file: IO[bytes]) -> str
     """Returns the hash of its last entry, which vouches for all of it."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with store.snapshot():
-            records = {kind: _records(store, kind, case.id) for kind in OF_CASE}
+            records = sealed_records(store, case.id)
             shown = _entries_about(store, case.id, records)
             made = {"README.txt": README.encode(), RECORDS: json.dumps(records, indent=1).encode()}
             made["measures.csv"] = measures_csv(store, documents.of_case(store, case.id))
@@ -93,11 +80,6 @@ def path_of(row: dict[str, Any]) -> str:
     return (
         f"originals/{row['id']}-{re.sub(r'[^A-Za-z0-9_.-]+', '_', PurePosixPath(row['name']).name)[-80:].rstrip('.')}"
     )
-
-
-def _records(store: Store, kind: audit.Kind, case_id: int) -> list[dict[str, Any]]:
-    query = f"SELECT * FROM ({audit.SEALED[kind]}) WHERE {OF_CASE[kind]} ORDER BY id"
-    return [dict(row) for row in store.rows(query.replace(":case", "?"), *[case_id] * query.count(":case"))]
 
 
 def _entries_about(store: Store, case_id: int, records: dict[audit.Kind, list[dict[str, Any]]]) -> list[int]:

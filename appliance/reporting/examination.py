@@ -44,7 +44,7 @@ class Examination:
     def of(cls, store: Store, pairing: Pairing) -> "Examination":
         run, sheets = runs.comparison(store, pairing.run_id), {side: list[Sheet]() for side in SIDES}
         assert run
-        marked = [*run.result.places, *(place for doubt in run.result.declined for place in doubt.places)]
+        marked = [*run.result.places, *(place for decline in run.result.declined for place in decline.places)]
         for side in SIDES:
             for count, page in enumerate(runs.compared_pages(store, run.id, side), 1):
                 if not (document := documents.get(store, page.document_id)):

@@ -6,15 +6,15 @@ from typing import Any
 
 from reportlab.platypus import PageBreak
 
-from inkstand import __version__
-from inkstand.analysis.presentation.result_text import time_text
 from inkstand.casework import cases, corrections, documents, notes
 from inkstand.casework.auth.accounts import Account
 from inkstand.casework.reports import Report
+from inkstand.casework.storage.clock import time_text
 from inkstand.casework.storage.store import Store
 from inkstand.reporting.examination import Examination, Sheet
 from inkstand.reporting.report_results import machine_output
 from inkstand.reporting.typesetting import as_pdf, table, text
+from inkstand.version import __version__
 
 METHOD = (
     "Each file is kept as it was received, under its SHA-256. Ruling, machine print and show-through are set aside, "

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from inkstand import __version__
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.casework.storage.store import as_text
 from inkstand.drivers.errors import RefusalError
@@ -15,6 +14,7 @@ from inkstand.validation.figures import Figure, figures_of, rankings
 from inkstand.validation.gathering import Gathered
 from inkstand.validation.pairs import MEDIA, Collection
 from inkstand.validation.plots import det_plot, tippett_plot
+from inkstand.version import __version__
 
 FILES = "evaluation.json", "det.png", "tippett.png"
 

@@ -31,11 +31,11 @@ def fit_curves(pairs: Pairs, populations: dict[Media, str], fewest_writers: int 
     return curves
 
 
-def held_out_log10_lrs(pairs: Pairs) -> Floats:
+def held_out_log10_lrs(pairs: Pairs, fewest_writers: int = FEWEST_WRITERS) -> Floats:
     """Each pair within one share of the writers, by curves fitted to the other shares. NaN for the rest."""
     log10_lrs, fold = np.full(len(pairs.score), np.nan), pairs.writers % FOLDS
     for left_out in range(FOLDS):
-        curves = fit_curves(pairs[(fold != left_out).all(axis=1)], dict.fromkeys(MEDIA, ""), FEWEST_WRITERS // 2)
+        curves = fit_curves(pairs[(fold != left_out).all(axis=1)], dict.fromkeys(MEDIA, ""), fewest_writers // 2)
         judged = (fold == left_out).all(axis=1) & np.isin(pairs.media, [MEDIA.index(media) for media in curves])
         log10_lrs[judged] = pairs[judged].log10_lrs(curves)
     return log10_lrs

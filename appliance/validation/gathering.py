@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from inkstand import models
 from inkstand.analysis.evidence.comparison import Pool
 from inkstand.analysis.evidence.declining import unfit
 from inkstand.analysis.evidence.specimen import Specimen
@@ -14,7 +13,7 @@ from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Analysis, AnalysisError
 from inkstand.analysis.writer.score import EVERY_MEMBER, Members
 from inkstand.cores import spread, usable_cores
-from inkstand.drivers.errors import RefusalError, UnreadableFileError
+from inkstand.drivers.errors import UnreadableFileError
 from inkstand.drivers.page import Page
 from inkstand.pages import read_file
 from inkstand.validation.variations import excerpt, variations_of
@@ -38,7 +37,7 @@ class Sample:
     specimen: Specimen
     files: frozenset[Path]
     known: bool = True
-    doubted: bool = False
+    declined: bool = False
     stand_in: bool = False
 
 
@@ -53,8 +52,6 @@ class Gathered:
 
 
 def gather(work: Callable[[Writer], Gathered], writers: Sequence[Writer]) -> Iterator[Gathered]:
-    if damage := models.damage():
-        raise RefusalError(damage)
     return spread(work, writers, usable_cores(), len(writers), "spawn")
 
 
@@ -62,7 +59,7 @@ def as_written(writer: Writer) -> Gathered:
     """One sample for each document, judged as `compare` judges it."""
     gathered = Gathered(writer.name)
     for file, pool in _documents(writer, gathered):
-        gathered.samples.append(Sample(pool.specimen, frozenset({file}), doubted=bool(pool.doubt)))
+        gathered.samples.append(Sample(pool.specimen, frozenset({file}), declined=bool(pool.decline)))
     return gathered
 
 
@@ -70,8 +67,8 @@ def varied(writer: Writer) -> Gathered:
     """Each document, excerpts and variations of its first written page, and some documents pooled."""
     gathered, pooled = Gathered(writer.name), dict[Path, Sequence[Analysis]]()
     for file, pool in _documents(writer, gathered):
-        if doubt := unfit(pool.specimen):
-            gathered.left_out[file] = f"The writing {doubt.reason}"
+        if decline := unfit(pool.specimen):
+            gathered.left_out[file] = f"The writing {decline.reason}"
             continue
         gathered.samples.append(Sample(pool.specimen, frozenset({file})))
         if len(pooled) <= MOST_POOLED:
@@ -98,7 +95,7 @@ def _documents(writer: Writer, gathered: Gathered) -> Iterator[tuple[Path, Pool]
             continue
         if not pool.specimen.media:
             gathered.left_out[file] = "No handwriting was found."
-        elif any(any(pool.specimen.fingerprints.shared_with(each.fingerprints)) for each in earlier):
+        elif any(any(pool.specimen.ink_patterns.shared_with(each.ink_patterns)) for each in earlier):
             gathered.left_out[file] = "It repeats the very writing of another of this writer's files."
         else:
             earlier.append(pool.specimen)

@@ -58,8 +58,8 @@ class Collection:
 
     def pairs(self) -> Pairs:
         """Each sample against each known one that has none of its files."""
-        known, doubted, stand_in = (
-            np.array([getattr(sample, key) for sample in self.samples]) for key in ("known", "doubted", "stand_in")
+        known, declined, stand_in = (
+            np.array([getattr(sample, key) for sample in self.samples]) for key in ("known", "declined", "stand_in")
         )
         capitals = np.array([sample.specimen.case == "capitals" for sample in self.samples])
         a, b, score = map(np.concatenate, zip(*self._scored(known), strict=True))
@@ -69,7 +69,7 @@ class Collection:
             np.column_stack([self.writer[a], self.writer[b]]),
             np.column_stack([self.hands.letters[a], self.hands.letters[b]]),
             media[kind[a], kind[b]],
-            doubted[a] | doubted[b] | not_alike[kind[a], kind[b]],
+            declined[a] | declined[b] | not_alike[kind[a], kind[b]],
             stand_in[a] | stand_in[b],
             capitals[a] | capitals[b],
         )
@@ -91,7 +91,7 @@ class Collection:
 
 def _kinds(samples: Sequence[Sample]) -> tuple[Indices, Indices, Flags]:
     """Samples are of a few kinds, so each pair of kinds is judged once: its media, and whether it is declined."""
-    keys = [(sample.specimen.media, sample.specimen.styles, sample.specimen.case) for sample in samples]
+    keys = [(sample.specimen.media, sample.specimen.style, sample.specimen.case) for sample in samples]
     kinds = {key: sample.specimen for key, sample in zip(keys, samples, strict=True)}
     return (
         np.array(list(map(list(kinds).index, keys))),

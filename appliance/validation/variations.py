@@ -13,7 +13,7 @@ import numpy as np
 
 from inkstand.analysis.preprocess.background import Paper, cleaned
 from inkstand.analysis.results import Box, Line
-from inkstand.analysis.writer.skeleton import thinned
+from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.drivers.errors import UnreadableFileError
 from inkstand.drivers.page import Page, Pixels, Strokes
 from inkstand.drivers.rasteriser import rasterise
@@ -57,7 +57,9 @@ def faint_pen(page: Page, middle_px: float, chance: random.Random) -> Page:
 def failing_pen(page: Page, middle_px: float, chance: random.Random) -> Page:
     """A fine stroke that skips here and there."""
     ink = _ink(cleaned(page))
-    fine = np.maximum(cv2.erode(ink, np.ones((3, 3), np.uint8)), cv2.dilate(thinned(ink), np.ones((2, 2), np.uint8)))
+    fine = np.maximum(
+        cv2.erode(ink, np.ones((3, 3), np.uint8)), cv2.dilate(skeletonise(ink), np.ones((2, 2), np.uint8))
+    )
     cells = np.maximum(np.array(ink.shape) * 6 / middle_px, 1).astype(int)
     flows = np.random.default_rng(chance.getrandbits(32)).random(cells) > chance.uniform(0.01, 0.08)
     flows = cv2.resize(flows.astype(np.uint8), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -77,7 +79,7 @@ def other_size(page: Page, middle_px: float, chance: random.Random) -> Page:
 
 def as_strokes(page: Page, middle_px: float, chance: random.Random) -> Page:
     """The centre lines, sampled as a digitiser would. They show nothing of how a hand changes on glass."""
-    paths, _ = cv2.findContours(thinned(_ink(cleaned(page))), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    paths, _ = cv2.findContours(skeletonise(_ink(cleaned(page))), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     step = max(round(middle_px * chance.uniform(0.06, 0.16)), 1)
     return rasterise(Strokes(tuple(path[::step, 0].astype(float) for path in paths if len(path) > step), None))
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from flask import Flask, Response, request
 
-from inkstand import __version__
-from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks, time_text
+from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks
 from inkstand.analysis.presentation.scan_quality import quality_problems
 from inkstand.casework.queue import jobs, status
+from inkstand.casework.storage.clock import time_text
 from inkstand.casework.storage.files import drafted
 from inkstand.casework.storage.store import Store
 from inkstand.reporting.examination import px_per_unit, written_area
 from inkstand.settings import Settings
+from inkstand.version import __version__
 from inkstand.web import (
     access,
     api,

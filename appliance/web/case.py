@@ -32,7 +32,7 @@ def open_case() -> Response:
 def view(case_id: int) -> str:
     case, held, exhibits = case_or_404(case_id), documents.of_case(store(), case_id), cases.exhibits(store(), case_id)
     made = comparisons.of_case(store(), case_id) if user().may_act_as("examiner") else []
-    table = comparisons.table(held, made)
+    table = comparisons.table(store(), held, made)
     in_table = {cell.pairing.run_id for row in table for cell in row if cell.pairing}
     return render_template(
         "case.html",

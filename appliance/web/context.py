@@ -10,10 +10,10 @@ from flask import abort, current_app, g, redirect, request, url_for
 from flask_login import current_user
 from werkzeug import Response
 
-from inkstand.analysis.presentation.result_text import time_text
 from inkstand.casework import cases, comparisons, documents, notes
 from inkstand.casework.auth.accounts import Account
-from inkstand.casework.comparing import Comparer
+from inkstand.casework.comparisons import Comparer
+from inkstand.casework.storage.clock import time_text
 from inkstand.casework.storage.store import Store
 from inkstand.settings import Settings
 

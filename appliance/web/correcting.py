@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from inkstand.analysis.measures.template_search import cut_template
 from inkstand.analysis.results import Analysis, Box, Point
-from inkstand.casework import changes, corrections, runs
+from inkstand.casework import corrections, runs
 from inkstand.casework.storage.pictures import load_page
 from inkstand.drivers.formats.units import MM_PER_INCH
 from inkstand.web.access import allow
@@ -22,13 +22,13 @@ blueprint = Blueprint("correcting", __name__)
 def correct(document_id: int, page: int) -> Response:
     document = document_or_404(document_id)
     analysis = (runs.current_analyses(store(), document_id, page) or abort(404, "There is no such page."))[0].result
-    change: changes.Change = converted(_fields(), changes.Change)  # type: ignore[arg-type]
+    change: corrections.Change = converted(_fields(), corrections.Change)  # type: ignore[arg-type]
     _require_on_the_page(change, analysis)
-    if isinstance(change, changes.Mark) and change.box:
+    if isinstance(change, corrections.Mark) and change.box:
         if not change.letter.strip() or not change.letter.isprintable():
             abort(400, "Name the marked character with one letter, digit or sign.")
-        edits = corrections.for_page(corrections.history(store(), document_id), page).edits
-        cut_template(load_page(store(), document.sha256 or "", page, analysis), change.box, change.letter, edits)
+        in_force = corrections.for_page(corrections.history(store(), document_id), page)
+        cut_template(load_page(store(), document.sha256 or "", page, analysis), change.box, change.letter, in_force)
     corrections.add(store(), document_id, page, user().name, change)
     return go("document.view", document_id=document_id, page=page)
 
@@ -48,7 +48,7 @@ def _fields() -> dict[str, Any]:
     return fields
 
 
-def _require_on_the_page(change: changes.Change, analysis: Analysis) -> None:
+def _require_on_the_page(change: corrections.Change, analysis: Analysis) -> None:
     sheet, box = Box(0, 0, analysis.width_px, analysis.height_px), getattr(change, "box", None)
     places: list[Point] = [getattr(change, name) for name in ("at", "to") if hasattr(change, name)]
     if (box and not box.shared_area(sheet)) or not all(_holds(sheet, place) for place in places):
@@ -56,9 +56,9 @@ def _require_on_the_page(change: changes.Change, analysis: Analysis) -> None:
     if places and not any(_holds(line.box, places[0]) for line in analysis.lines):
         abort(400, "Point inside a line of writing.")
     found = [each.box for each in analysis.matches] + [each.box for each in analysis.letters]
-    if isinstance(change, changes.Reject) and not any(map(change.box.coincides, found)):
+    if isinstance(change, corrections.Reject) and not any(map(change.box.coincides, found)):
         abort(400, "No letter was found there.")
-    if isinstance(change, changes.Flag) and not analysis.lines:
+    if isinstance(change, corrections.Flag) and not analysis.lines:
         abort(400, "The page has no handwriting to flag.")
 
 

@@ -1,13 +1,11 @@
 """Refusals as a page, or as JSON for scripts."""
 
-import sqlite3
-
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, SecurityError
 
-from inkstand.analysis.results import AnalysisError
 from inkstand.casework.queue.status import cannot_store
+from inkstand.casework.storage.store import STORAGE_ERRORS
 from inkstand.drivers.errors import RefusalError
 from inkstand.web.access import API
 from inkstand.web.context import is_scripted
@@ -24,9 +22,8 @@ def install(app: Flask) -> None:
         CSRFError, lambda _: _refusal("This form is out of date or from another site. Reload it.", 400)
     )
     app.register_error_handler(OverflowError, lambda _: _refusal("There is nothing with that number.", 404))
-    for refusal in (RefusalError, AnalysisError):
-        app.register_error_handler(refusal, lambda error: _refusal(str(error), 400))
-    for fault in (OSError, sqlite3.OperationalError):
+    app.register_error_handler(RefusalError, lambda error: _refusal(str(error), 400))
+    for fault in STORAGE_ERRORS:
         app.register_error_handler(fault, lambda error: _refusal(cannot_store(error, "This was not done"), 503))
 
 

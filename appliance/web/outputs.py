@@ -9,6 +9,7 @@ from flask import Blueprint, abort, flash, render_template, request, send_file
 from werkzeug import Response
 
 from inkstand.casework import comparisons, documents, reports
+from inkstand.casework.case_records import size_of_originals
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.files import open_original, require_room
 from inkstand.reporting import exports, report
@@ -17,7 +18,6 @@ from inkstand.web.access import allow
 from inkstand.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, settings, store, user
 
 EXPORTS = {"csv": (exports.measures_csv, "text/csv"), "json": (exports.measures_json, "application/json")}
-CASE_BYTES = "SELECT ifnull(sum(size_bytes), 0) FROM documents JOIN originals USING (sha256) WHERE case_id = ?"
 
 blueprint = Blueprint("outputs", __name__)
 
@@ -76,7 +76,7 @@ def disclosure(case_id: int) -> Response:
     case = case_or_404(case_id)
     if hidden_among(comparisons.of_case(store(), case_id)):
         abort(403, f"{HIDDEN} A disclosure holds them all.")
-    require_room(store(), store().value(CASE_BYTES, case_id))
+    require_room(store(), size_of_originals(store(), case_id))
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile(dir=store().folder))
         head = write_disclosure(store(), case, user().name, file)

@@ -15,7 +15,7 @@ from inkstand.analysis.evidence.comparison import Pool, compare
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.presentation.result_text import ratio_text
 from inkstand.analysis.results import Box
-from inkstand.analysis.writer.skeleton import thinned
+from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.demo.hands import HANDS, write
 from inkstand.demo.samples import TEXTS, as_inkml
 from inkstand.models import model_version
@@ -48,8 +48,8 @@ def between(a, *b):
 
 def kinds(comparison):
     assert (comparison.log10_lr, comparison.evidence) == (None, None)
-    assert all(doubt.reason in comparison.note for doubt in comparison.declined)
-    return [doubt.kind for doubt in comparison.declined]
+    assert all(decline.reason in comparison.note for decline in comparison.declined)
+    return [decline.kind for decline in comparison.declined]
 
 
 @given(arrays(bool, (14, 14)))
@@ -58,13 +58,13 @@ def test_thinning_keeps_every_piece_and_loop(ink):
         mask = np.pad(mask, 1).astype(np.uint8)
         return cv2.connectedComponents(mask)[0], cv2.connectedComponents(1 - mask, connectivity=4)[0]
 
-    lines = thinned(ink)
+    lines = skeletonise(ink)
     assert not (lines & ~ink).any()
     assert pieces_and_loops(lines) == pieces_and_loops(ink)
 
 
 def test_a_broad_stroke_thins_to_its_middle():
-    assert thinned(np.pad(np.ones((9, 60), bool), 3)).sum(axis=1).tolist() == [0] * 7 + [52] + [0] * 7
+    assert skeletonise(np.pad(np.ones((9, 60), bool), 3)).sum(axis=1).tolist() == [0] * 7 + [52] + [0] * 7
 
 
 @pytest.mark.parametrize(

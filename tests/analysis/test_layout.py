@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inkstand.analysis.corrections import Corrections
 from inkstand.analysis.geometry import Axes
-from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Line, Zones
 from inkstand.demo.hands import HANDS, write
 from inkstand.demo.samples import TEXTS, as_inkml, as_png
@@ -60,7 +61,9 @@ def test_a_comma_is_not_a_word():
 def test_the_examiner_s_threshold_decides_the_words():
     page = synthetic_page(text=LINE)
     gaps = sorted(analyse(page).lines[0].gaps_px)
-    counts = [word_count(analyse(page, Corrections(px))) for px in (gaps[0] - 1, gaps[0] + 0.1, gaps[-1] + 1)]
+    counts = [
+        word_count(analyse(page, Corrections(word_gap_px=px))) for px in (gaps[0] - 1, gaps[0] + 0.1, gaps[-1] + 1)
+    ]
     assert counts == [len(gaps) + 1, len(gaps), 1]
 
 

@@ -12,8 +12,8 @@ from inkstand.demo.hands import HANDS, write
 from inkstand.models import CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK
 from tests.analysis.drawing import PX_PER_MM, drawn
 from tests.support import synthetic_page
-from training import glyph_sets
-from training.character_accuracy import accuracy_pct
+from training.characters import glyph_sets
+from training.characters.accuracy import accuracy_pct
 
 
 @pytest.mark.parametrize("model", [CHARACTER_NETWORK, LINE_NETWORK, STYLE_NETWORK])

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from inkstand.analysis.corrections import Corrections
 from inkstand.analysis.measures.template_search import cut_template
-from inkstand.analysis.pipeline import Corrections, analyse
+from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import AnalysisError, Box
 from inkstand.drivers.page import Page
 from tests.support import first_ink_box, synthetic_page

@@ -2,8 +2,8 @@ import pytest
 
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.casework import corrections
-from inkstand.casework.changes import WordGap
-from inkstand.casework.comparing import Comparer
+from inkstand.casework.comparisons import Comparer
+from inkstand.casework.corrections import WordGap
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.storage import audit, files
 from inkstand.casework.storage.verifying import faults
@@ -76,7 +76,8 @@ def test_only_a_head_hash_shows_a_log_that_was_made_anew(worked):
     without_triggers(worked)
     worked.rows("DELETE FROM audit")
     worked.rows("UPDATE arrivals SET arrived_at = '2001'")
-    audit.adopt(worked)
+    rows = [(kind, row["id"]) for kind in audit.SEALED for row in audit.sealed_rows(worked, kind, "TRUE")]
+    audit.record(worked, "a forger", "sealed it all again", rows=rows)
     assert json_lines("verify", "--data", worked.folder) == []
     (fault,) = json_lines("verify", "--data", worked.folder, "--head", head, status=1)
     assert "shortened or rewritten" in fault["fault"]

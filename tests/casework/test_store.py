@@ -5,8 +5,8 @@ import pytest
 
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.casework import comparisons, corrections, documents, runs
-from inkstand.casework.changes import WordGap
-from inkstand.casework.comparing import Comparer
+from inkstand.casework.comparisons import Comparer
+from inkstand.casework.corrections import WordGap
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.queue import jobs, scans
 from inkstand.casework.storage import files

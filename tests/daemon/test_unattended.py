@@ -104,8 +104,8 @@ def swap_a_sample(models):
 
 @pytest.mark.parametrize(("harm", "cause"), [(flip_a_weight, "writers.tflite"), (swap_a_sample, "flag is cursive")])
 def test_nothing_is_analysed_until_the_checks_pass(tmp_path, monkeypatch, harm, cause):
-    harm(shutil.copytree(ROOT / "models", tmp_path / "site/models"))
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    harm(shutil.copytree(ROOT / "models", tmp_path / "models"))
+    monkeypatch.setenv("INKSTAND_MODELS", str(tmp_path / "models"))
     with serving(tmp_path) as daemon, Store(tmp_path / "data") as store:
         daemon.drop("a.png", synthetic_png())
         eventually(daemon.documents)
@@ -115,6 +115,6 @@ def test_nothing_is_analysed_until_the_checks_pass(tmp_path, monkeypatch, harm, 
         assert jobs.counts(store) == (1, 0)
         if harm is flip_a_weight:
             assert cause in inkstand("analyse", tmp_path / "inbox/a.png").stderr
-        shutil.copytree(ROOT / "models", tmp_path / "site/models", dirs_exist_ok=True)
+        shutil.copytree(ROOT / "models", tmp_path / "models", dirs_exist_ok=True)
         daemon.page("checks", again=1)
         assert daemon.finished(1)[0].state == "done"

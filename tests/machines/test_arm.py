@@ -28,13 +28,11 @@ PLATFORMS = [f"--platform=manylinux_2_{glibc}_aarch64" for glibc in range(17, 37
 # `analyse` and then `compare` would emulate each page twice.
 FLAGS_AND_PAIRS = """
 import itertools, json, sys
-from inkstand.analysis.evidence.calibration import Reporting
-from inkstand.analysis.evidence.comparison import Pool
-from inkstand.analysis.evidence.comparison import compare
+import inkstand
 from inkstand.cli.batch import Batch
 files = [pages for _, pages in Batch(True).analysed(sys.argv[1:])]
 print(json.dumps([page.style.label for pages in files for page in pages]))
-results = [compare(a, b, Reporting()) for a, b in itertools.combinations(map(Pool, files), 2)]
+results = [inkstand.compare(a, b) for a, b in itertools.combinations(map(inkstand.pool, files), 2)]
 print(json.dumps([(result.score, result.log10_lr) for result in results]))
 """
 

@@ -6,9 +6,9 @@ import pytest
 from flask import url_for
 
 from inkstand.casework.auth import credentials
-from inkstand.casework.lab import LabSettings
 from inkstand.casework.queue import scans
 from inkstand.casework.storage.store import Store, create_store
+from inkstand.settings import LabSettings
 from tests.support import inkstand, json_lines
 from tests.web.clients import PASSWORD, Person, app_on
 

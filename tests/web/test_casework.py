@@ -4,9 +4,9 @@ import io
 import pytest
 
 from inkstand.casework import comparisons, corrections, documents, runs
-from inkstand.casework.lab import LabSettings
 from inkstand.casework.storage.verifying import faults
 from inkstand.demo.samples import TEXTS
+from inkstand.settings import LabSettings
 from tests.support import synthetic_png
 from tests.web.clients import Person, app_on, work_through_the_queue
 from tests.web.conftest import HOSTILE

@@ -107,5 +107,6 @@ class Reporting:
         reached = {least: words for words, least in (self.scale or USUAL_SCALE).items() if 10 ** abs(log10_lr) >= least}
         if not reached:
             return "The findings support neither proposition over the other."
-        favoured, other = ("the same writer", "different writers")[:: 1 if log10_lr > 0 else -1]
+        same, different = "the same writer", "different writers"
+        favoured, other = (same, different) if log10_lr > 0 else (different, same)
         return f"The findings give {reached[max(reached)]} support to {favoured} rather than {other}."

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from inkstand.analysis.evidence.calibration import Reporting
-from inkstand.analysis.evidence.declining import about, own_doubt, pair_doubts
+from inkstand.analysis.evidence.declining import about, pair_declines, side_decline
 from inkstand.analysis.evidence.distance import FeatureVector, distance_between, feature_vector
 from inkstand.analysis.evidence.specimen import Specimen, media_of
 from inkstand.analysis.geometry import Floats
-from inkstand.analysis.results import Analysis, Comparison, Doubt, Evidence, Place, Side
+from inkstand.analysis.results import Analysis, Comparison, Decline, Evidence, Place, Side
 from inkstand.analysis.writer.lda import part_lengths
 from inkstand.analysis.writer.profile import word_vectors
-from inkstand.analysis.writer.score import EVERY_MEMBER, Lines, Members
+from inkstand.analysis.writer.score import EVERY_MEMBER, LineVectors, Members
 
 SAME_WRITER = "The writer of the known writing also wrote the questioned writing."
 DIFFERENT_WRITERS = "Someone else from the reference population wrote the questioned writing."
@@ -37,16 +37,16 @@ class Pool:
     members: Members = EVERY_MEMBER
 
     @cached_property
-    def lines(self) -> Lines:
-        return Lines.of(self.pages, self.members)
+    def lines(self) -> LineVectors:
+        return LineVectors.of(self.pages, self.members)
 
     @cached_property
     def specimen(self) -> Specimen:
         return Specimen.of(self.pages, self.lines)
 
     @cached_property
-    def doubt(self) -> Doubt | None:
-        return own_doubt(self.specimen, self.pages, self.lines)
+    def decline(self) -> Decline | None:
+        return side_decline(self.specimen, self.pages, self.lines)
 
     @cached_property
     def features(self) -> FeatureVector:
@@ -76,12 +76,13 @@ class Pool:
 
 
 def compare(questioned: Pool, known: Pool, reporting: Reporting) -> Comparison:
-    a, b, measured = questioned.specimen, known.specimen, distance_between(questioned.features, known.features)
+    a, b = questioned.specimen, known.specimen
+    measured = distance_between(questioned.features, known.features)
     sides: tuple[tuple[Side, Pool], ...] = ("a", questioned), ("b", known)
-    declined = (*(about(side, pool.doubt) for side, pool in sides if pool.doubt), *pair_doubts(a, b))
+    declined = (*(about(side, pool.decline) for side, pool in sides if pool.decline), *pair_declines(a, b))
     score = a.score(b) if a.media and b.media else None
     if declined or score is None:
-        log10_lr, evidence, places, notes = None, None, [], [doubt.reason for doubt in declined]
+        log10_lr, evidence, places, notes = None, None, [], [decline.reason for decline in declined]
     else:
         log10_lr, evidence, notes = _weighed(a, b, score, reporting)
         places = questioned.weightiest("a", known) + known.weightiest("b", questioned)
@@ -110,4 +111,5 @@ def _weighed(a: Specimen, b: Specimen, score: float, reporting: Reporting) -> tu
         bounded=log10_lr in bounds,
         reference_scores=curve.reference_scores(letters),
     )
-    return log10_lr, evidence, [BOUNDED] * evidence.bounded + [STAND_IN] * curve.stand_in + [CAPITALS] * capitals
+    applies = {BOUNDED: evidence.bounded, STAND_IN: curve.stand_in, CAPITALS: capitals}
+    return log10_lr, evidence, [note for note in applies if applies[note]]

@@ -4,16 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
-import cv2
 import numpy as np
 
-from inkstand.analysis.geometry import Floats, Indices, in_steps
+from inkstand.analysis.geometry import Floats, Indices
 from inkstand.analysis.results import Analysis, Place
-from inkstand.drivers.page import Pixels
+from inkstand.analysis.writer.ink_pattern import BANDS, STEPS
 
-BANDS, STEPS = 4, 128
-# In standard deviations of the ink along the line; its ends would move with every lost full stop.
-REACH = 1.8
 # No two different lines of the train split reach 0.6, not even of one text by one writer.
 SAME_INK = 0.66
 FEWEST_LETTERS = 10
@@ -21,20 +17,8 @@ FEWEST_LETTERS = 10
 SHARED_SHARE = 0.2
 
 
-def fingerprint_of(picture: Pixels) -> bytes:
-    """Where the strokes fall along a few bands of the redrawn line, less the broad pattern that its words make."""
-    rows = len(picture) // 6
-    bands = picture[rows:-rows].reshape(BANDS, rows, -1).sum(axis=1, dtype=np.float32)
-    columns, ink = np.arange(bands.shape[1]), bands.sum(axis=0) + 1e-3
-    middle = np.average(columns, weights=ink)
-    edges = middle + np.sqrt(np.average((columns - middle) ** 2, weights=ink)) * np.linspace(-REACH, REACH, STEPS + 1)
-    steps = np.diff([np.interp(edges, columns, np.cumsum(band)) for band in bands])
-    fine, broad = (np.asarray(cv2.GaussianBlur(steps, (0, 1), sigma)) for sigma in (0.7, 3))
-    return in_steps(fine - broad)[1].tobytes()
-
-
 @dataclass(frozen=True, eq=False)
-class Fingerprints:
+class InkPatterns:
     """One entry for each line that is long enough to be told from others."""
 
     rows: Floats
@@ -42,7 +26,7 @@ class Fingerprints:
     places: Sequence[Place]
 
     @classmethod
-    def of(cls, pages: Sequence[Analysis], first_page: int = 1) -> "Fingerprints":
+    def of(cls, pages: Sequence[Analysis], first_page: int = 1) -> "InkPatterns":
         lines = [
             (profile, Place("a", number, line.box))
             for number, page in enumerate(pages, first_page)
@@ -55,7 +39,7 @@ class Fingerprints:
             rows / lengths, np.array([line.letters for line, _ in lines], np.intp), [place for _, place in lines]
         )
 
-    def shared_with(self, other: "Fingerprints") -> tuple[list[Place], list[Place]]:
+    def shared_with(self, other: "InkPatterns") -> tuple[list[Place], list[Place]]:
         """The lines of each that the other has too; none unless they are a good part of one."""
         same = self.rows @ other.rows.T > SAME_INK
         if not same.any():

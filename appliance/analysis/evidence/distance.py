@@ -137,8 +137,13 @@ def _spread(name: str, spreads: dict[str, Spread]) -> Spread:
     return spreads.get(name) or spreads[name.partition("_of_")[0]]
 
 
+def are_comparable(name: str, a: Measure, b: Measure) -> bool:
+    """A letter's size counts only where both documents have a few of it."""
+    return "_of_" not in name or min(a.count, b.count) >= FEWEST_LETTERS
+
+
 def _square(name: str, a: Measure | None, b: Measure | None, spreads: dict[str, Spread]) -> float | None:
-    if a is None or b is None or ("_of_" in name and min(a.count, b.count) < FEWEST_LETTERS):
+    if a is None or b is None or not are_comparable(name, a, b):
         return None
     spread = _spread(name, spreads)
     mean = min(abs(a.mean - b.mean) / spread.mean, GREATEST_DIFFERENCE) ** 2

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from inkstand.analysis.evidence.copies import Fingerprints
-from inkstand.analysis.results import Analysis, Media, Style, StyleLabel
-from inkstand.analysis.writer.score import Hands, Lines
+from inkstand.analysis.evidence.copies import InkPatterns
+from inkstand.analysis.evidence.unlike_styles import ClearStyle, clear_style
+from inkstand.analysis.results import Analysis, Media
+from inkstand.analysis.writer.score import Hands, LineVectors
 
 # Of the letters that are read. Between the two, writing is compared with either case.
 CAPITALS_ABOVE, LOWER_CASE_BELOW = 0.5, 0.25
-# The flag's commonest error is to call running hand print `print`.
-CLEARLY_PRINT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +22,12 @@ class Specimen:
     read: str
     strangeness: float
     media: frozenset[str]
-    styles: frozenset[StyleLabel]
+    style: ClearStyle | None
     case: Literal["capitals", "lower case"] | None
-    fingerprints: Fingerprints
+    ink_patterns: InkPatterns
 
     @classmethod
-    def of(cls, pages: Sequence[Analysis], lines: Lines) -> "Specimen":
+    def of(cls, pages: Sequence[Analysis], lines: LineVectors) -> "Specimen":
         read = "".join(each.letter for page in pages for each in page.letters if each.letter.isalpha())
         capitals = sum(map(str.isupper, read)) / max(len(read), 1)
         return cls(
@@ -37,9 +36,9 @@ class Specimen:
             read,
             lines.strangeness,
             frozenset(page.medium for page in pages if page.profile),
-            frozenset(_clear_label(page.style) for page in pages) - {"undetermined"},
+            clear_style(page.style for page in pages),
             "capitals" if capitals > CAPITALS_ABOVE else "lower case" if capitals < LOWER_CASE_BELOW else None,
-            Fingerprints.of(pages),
+            InkPatterns.of(pages),
         )
 
     @property
@@ -48,11 +47,6 @@ class Specimen:
 
     def score(self, other: "Specimen") -> float:
         return round(float(self.hand.scores(other.hand)[0, 0]), 4)
-
-
-def _clear_label(style: Style) -> StyleLabel:
-    unclear = style.label == "print" and not style.overruled and (style.p_print or 0) < CLEARLY_PRINT
-    return "mixed" if unclear else style.label
 
 
 def media_of(media: frozenset[str]) -> Media:

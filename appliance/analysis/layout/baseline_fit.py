@@ -17,7 +17,7 @@ ROUNDS = 3
 ENOUGH_PIXELS = 20_000
 
 
-def centre_curve(along: Floats, down: Floats, near: Flags, size_px: float) -> Floats:
+def fit_centre_curve(along: Floats, down: Floats, near: Flags, size_px: float) -> Floats:
     """Its `down` at each whole step along. `near` marks the pixels that lie roughly in the body.
 
     The mean of the ink is pulled about by ascenders and descenders, so the curve is moved until each stretch's row

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkstand.analysis.geometry import Axes, Flags, Floats, Indices, sharpest_angle
-from inkstand.analysis.layout.baseline_fit import centre_curve
+from inkstand.analysis.layout.baseline_fit import fit_centre_curve
 from inkstand.analysis.layout.line_ink import LineInk
 from inkstand.analysis.preprocess.binarise import Ink
 from inkstand.drivers.page import Points
@@ -166,6 +166,6 @@ def _is_writing(ink: Ink, group: Indices, along: Floats) -> bool:
 def _line(ink: Ink, group: Indices, axes: Axes, along: Floats, down: Floats, near: Flags) -> LineInk:
     start = float(along.min())
     along = along - start
-    centre = centre_curve(along, down, near, ink.size_px)
+    centre = fit_centre_curve(along, down, near, ink.size_px)
     below = down - centre[(along + 0.5).astype(np.intp)]
     return LineInk(ink.xs[group], ink.ys[group], ink.component[group], along, below, axes, start, centre)

@@ -1,11 +1,14 @@
 """What the flag is judged from: how a line's letters are joined, its loops, and the look of its strokes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from inkstand.analysis.geometry import Floats
+from inkstand.analysis.recognition.line_network import Reading
+from inkstand.analysis.recognition.runtime import style_network
 from inkstand.analysis.recognition.words import Words
 from inkstand.models import COLUMNS_PER_FRAME
 
@@ -52,18 +55,23 @@ class Joins:
         return np.concatenate([counted, self.in_frames / max(self.frames, 1), self.at_pairs / pairs])
 
 
-def count_joins(words: Words) -> Joins:
+def looks_of(readings: Sequence[Reading]) -> list[float]:
+    """Each line's `Joins.look`. The style network is shown what the line network was."""
+    network = style_network()
+    tilings = {reading.tiling for reading in readings}
+    estimates = {each: network.real("joinedness", each.through(network)["joinedness"]).ravel() for each in tilings}
+    return [float(estimates[reading.tiling][reading.in_tiling][reading.inked].sum()) for reading in readings]
+
+
+def count_joins(words: Words, look: float) -> Joins:
     letters, reading = words.letters, words.letters.reading
     holds, is_letter, strip = letters.holds, letters.is_letter, reading.strip
     outlines, is_hole = strip.line.contours
     # A hole's contour runs through the ink around it, a pixel outside on each side.
     holes = np.array([max(cv2.boundingRect(outlines[hole])[2:]) - 2 for hole in np.flatnonzero(is_hole)])
-    frames = strip.to_columns(letters.cuts_px[words.pairs]) // COLUMNS_PER_FRAME
-    pooled = np.array(
-        [reading.inked, np.bincount(frames.astype(np.intp), minlength=len(reading.inked))[: len(reading.inked)]],
-        np.float32,
-    )
-    in_frames, at_pairs = reading.pooled_features(pooled)
+    cut_frames = (strip.to_columns(letters.cuts_px[words.pairs]) // COLUMNS_PER_FRAME).astype(np.intp)
+    cuts_by_frame = np.bincount(cut_frames, minlength=len(reading.inked))[: len(reading.inked)]
+    in_frames, at_pairs = reading.pooled_features(np.array([reading.inked, cuts_by_frame], np.float32))
     return Joins(
         words=len(words.firsts_px),
         letters=int(is_letter.sum()),
@@ -75,7 +83,7 @@ def count_joins(words: Words) -> Joins:
         pairs=int(words.pairs.sum()),
         joined_pairs=int(np.sum((holds[:, :-1] & holds[:, 1:]).any(axis=0) & words.pairs)),
         frames=reading.frames,
-        look=float(reading.joinedness[reading.inked].sum()),
+        look=look,
         in_frames=in_frames,
         at_pairs=at_pairs,
     )

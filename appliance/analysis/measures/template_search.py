@@ -6,17 +6,18 @@ the candidates are that letter's other occurrences. For anything else, a window 
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from dataclasses import replace
+from itertools import count, product, takewhile
 
 import cv2
 import numpy as np
 
-from inkstand.analysis.corrections import Edits, writing_on
+from inkstand.analysis.corrections import UNCORRECTED, Corrections, Template
 from inkstand.analysis.geometry import Flags, Floats, Indices
 from inkstand.analysis.layout.line_ink import LineInk
 from inkstand.analysis.measures.letter_sizes import Occurrence, occurrence, read_as
 from inkstand.analysis.recognition.glyphs import to_cell
+from inkstand.analysis.recognition.handwriting import find_handwriting
 from inkstand.analysis.recognition.letters import Letters, find_letters
 from inkstand.analysis.recognition.runtime import character_network
 from inkstand.analysis.results import AnalysisError, Box
@@ -40,24 +41,12 @@ NARROWEST_MATCH = 0.5
 TEMPLATE_SIZES = (0.2, 6.0)
 
 
-@dataclass(frozen=True, eq=False)
-class Template:
-    """Lengths are in units of its page's `Ink.size_px`, so that it can be sought on pages of any resolution."""
-
-    letter: str
-    is_read: bool
-    embedding: Floats
-    width: float
-    height: float
-    top_below_centre: float
-
-
-def cut_template(page: Page, box: Box, letter: str | None = None, edits: Edits | None = None) -> Template:
+def cut_template(page: Page, box: Box, letter: str | None = None, corrections: Corrections = UNCORRECTED) -> Template:
     """With no `letter`, the networks' reading names it."""
     height, width = page.grey.shape
     if box.x + box.w / 2 > width or box.y + box.h / 2 > height:
         raise AnalysisError(f"The box lies outside the page, which is {width} by {height} pixels.")
-    _, writing = writing_on(page, edits or Edits())
+    _, writing = find_handwriting(page, corrections)
     reading = max(writing.readings, key=lambda each: _inside(each.strip.line, box).sum(), default=None)
     if reading is None or not (inside := _inside(line := reading.strip.line, box)).any():
         raise AnalysisError("There is no writing in the box. Draw it round one character.")
@@ -75,14 +64,12 @@ def find_matches(
     lines: Sequence[Letters], size_px: float, templates: Sequence[Template], letters: str
 ) -> list[Occurrence]:
     """Several templates of one letter pool their matches. `letters` are found as the line network reads them."""
-    candidates = [
-        match
-        for template in templates
-        for line in lines
-        for match in (
-            _among_read(line, template) if template.is_read else _slide(line.reading.strip.line, size_px, template)
-        )
-    ]
+    candidates: list[Occurrence] = []
+    for template, line in product(templates, lines):
+        if template.is_read:
+            candidates += _among_read(line, template)
+        else:
+            candidates += _slide(line.reading.strip.line, size_px, template)
     kept: list[Occurrence] = []
     for match in sorted(candidates, key=lambda match: match.distance or 0):
         if not any(map(match.is_same_ink, kept)):
@@ -129,19 +116,16 @@ def _slide(line: LineInk, size_px: float, template: Template) -> Iterator[Occurr
         if top < roof + 1 or top + high > floor:  # part of a taller letter
             return None
         distance = _distance(line, pixels, template)
-        return (
-            Occurrence(line.box_of(pixels), template.letter, high, wide, distance)
-            if distance < CLOSE_DISTANCE
-            else None
-        )
+        if distance >= CLOSE_DISTANCE:
+            return None
+        return Occurrence(line.box_of(pixels), template.letter, high, wide, distance)
 
     # Every long enough run passes through one of these positions, so the rest need no trying.
     for position in range(0, int(line.length / step) + WINDOWS_IN_A_ROW, WINDOWS_IN_A_ROW):
         if not match_at(position):
             continue
-        before, after = (
-            takewhile(bool, map(match_at, onwards)) for onwards in (count(position - 1, -1), count(position))
-        )
+        before = takewhile(bool, map(match_at, count(position - 1, -1)))
+        after = takewhile(bool, map(match_at, count(position)))
         run = [match for match in (*before, *after) if match]
         if len(run) >= WINDOWS_IN_A_ROW:
             yield min(run, key=lambda match: match.distance or 0)

@@ -16,26 +16,43 @@ SHORTEST_EDGE = 1 / 20
 SMALLEST_PAGE_PX = 600
 
 
-def blemishes(boxes: Indices, xs: Indices, ys: Indices, component: Indices, shape: tuple[int, ...]) -> Flags:
+def artefacts(boxes: Indices, xs: Indices, ys: Indices, component: Indices, shape: tuple[int, ...]) -> Flags:
     """For each connected component, given its box."""
-    x, y, widths, heights = boxes.T
-    page_px, longer, shorter = min(shape), np.maximum(widths, heights), np.minimum(widths, heights)
-    if page_px < SMALLEST_PAGE_PX:  # a close crop, in which the writing itself meets the edges
+    if min(shape) < SMALLEST_PAGE_PX:  # a close crop, in which the writing itself meets the edges
         return np.zeros(len(boxes), bool)
-    inset = np.min([x, y, shape[1] - x - widths, shape[0] - y - heights], axis=0)
-    at_border = np.flatnonzero((inset == 0)[component])
-    at_border = at_border[np.isin(xs[at_border], (0, shape[1] - 1)) | np.isin(ys[at_border], (0, shape[0] - 1))]
-    edge: Flags = np.bincount(component[at_border], minlength=len(boxes)) > SHORTEST_EDGE * page_px
-    edge |= (inset <= 1) & (longer > SHORTEST_EDGE * page_px) & (longer > 6 * shorter)
-    hole_sized = (longer > HOLE_SIZES[0] * page_px) & (longer < HOLE_SIZES[1] * max(shape)) & (3 * shorter > longer)
-    candidates = hole_sized & (inset < HOLE_MARGIN * page_px)
-    near = np.flatnonzero(candidates[component])
-    near = near[np.argsort(component[near], kind="stable")]
-    for pixels in np.split(near, np.flatnonzero(np.diff(component[near])) + 1) if len(near) else ():
-        row_ends = np.diff(ys[pixels], prepend=-1, append=-1) != 0
-        rim = pixels[row_ends[:-1] | row_ends[1:]]
-        edge[component[pixels[0]]] |= _is_round(np.column_stack([xs[rim], ys[rim]]).astype(np.int32))
-    return edge
+    return _scanner_edges(boxes, xs, ys, component, shape) | _punch_holes(boxes, xs, ys, component, shape)
+
+
+def _insets_px(boxes: Indices, shape: tuple[int, ...]) -> Indices:
+    """From each box to the nearest edge of the page."""
+    x, y, widths, heights = boxes.T
+    return np.asarray(np.min([x, y, shape[1] - x - widths, shape[0] - y - heights], axis=0))
+
+
+def _scanner_edges(boxes: Indices, xs: Indices, ys: Indices, component: Indices, shape: tuple[int, ...]) -> Flags:
+    inset, shortest_px = _insets_px(boxes, shape), SHORTEST_EDGE * min(shape)
+    longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
+    touching = np.flatnonzero((inset == 0)[component])
+    on_border = touching[np.isin(xs[touching], (0, shape[1] - 1)) | np.isin(ys[touching], (0, shape[0] - 1))]
+    runs_along_border = np.bincount(component[on_border], minlength=len(boxes)) > shortest_px
+    is_sliver = (inset <= 1) & (longer > shortest_px) & (longer > 6 * shorter)
+    return np.asarray(runs_along_border | is_sliver)
+
+
+def _punch_holes(boxes: Indices, xs: Indices, ys: Indices, component: Indices, shape: tuple[int, ...]) -> Flags:
+    longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
+    hole_sized = (longer > HOLE_SIZES[0] * min(shape)) & (longer < HOLE_SIZES[1] * max(shape)) & (3 * shorter > longer)
+    candidates = hole_sized & (_insets_px(boxes, shape) < HOLE_MARGIN * min(shape))
+    holes = np.zeros(len(boxes), bool)
+    if not candidates.any():
+        return holes
+    theirs = np.flatnonzero(candidates[component])
+    theirs = theirs[np.argsort(component[theirs], kind="stable")]
+    for pixels in np.split(theirs, np.flatnonzero(np.diff(component[theirs])) + 1):
+        row_changes = np.diff(ys[pixels], prepend=-1, append=-1) != 0
+        row_ends = pixels[row_changes[:-1] | row_changes[1:]]
+        holes[component[pixels[0]]] = _is_round(np.column_stack([xs[row_ends], ys[row_ends]]).astype(np.int32))
+    return holes
 
 
 def _is_round(points: NDArray[np.int32]) -> bool:

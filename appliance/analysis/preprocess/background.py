@@ -1,10 +1,11 @@
 """The page as if its paper were white and plain."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from inkstand.analysis.corrections import Corrections
 from inkstand.analysis.preprocess.ruling import without_ruling
 from inkstand.analysis.results import Box
 from inkstand.drivers.page import Page, Pixels
@@ -54,3 +55,15 @@ def _sheet(grey: Pixels, step: int) -> Box:
     if not len(columns) or not len(rows):
         return Box(0, 0, grey.shape[1], grey.shape[0])
     return Box(int(columns[0]), int(rows[0]), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1)
+
+
+def within_regions(paper: Paper, corrections: Corrections) -> Paper:
+    """Bare wherever the examiner has left the page out."""
+    if not (corrections.included or corrections.excluded):
+        return paper
+    grey = np.full_like(paper.grey, paper.white) if corrections.included else paper.grey.copy()
+    for x, y, w, h in corrections.included:
+        grey[y : y + h, x : x + w] = paper.grey[y : y + h, x : x + w]
+    for x, y, w, h in corrections.excluded:
+        grey[y : y + h, x : x + w] = paper.white
+    return replace(paper, grey=grey)

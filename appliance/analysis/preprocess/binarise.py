@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from inkstand.analysis.geometry import Flags, Indices, Numbers, box_array, weighted_quantile
-from inkstand.analysis.preprocess.artefacts import blemishes
+from inkstand.analysis.preprocess.artefacts import artefacts
 from inkstand.analysis.preprocess.background import FAINTEST_INK, Paper
 from inkstand.analysis.preprocess.components import labelled
 from inkstand.analysis.results import AnalysisError, PictureError
@@ -94,7 +94,7 @@ def ink_in(mask: Pixels) -> Ink | None:
     boxes, areas = box_array(xs, ys, component, component.max() + 1), np.bincount(component)
     # Which way the writing lies is not yet known.
     longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
-    written = ~blemishes(boxes, xs, ys, component, mask.shape)
+    written = ~artefacts(boxes, xs, ys, component, mask.shape)
     if not (written & (longer >= SMALLEST_WRITING_PX)).any():
         return None
     size = _size_px(shorter, areas * written)

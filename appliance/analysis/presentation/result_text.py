@@ -46,15 +46,6 @@ def remarks(analysis: Analysis) -> list[str]:
     return said
 
 
-def on_page(number: int, error: Exception) -> str:
-    """The first page goes unnamed: the fault may be the whole file's."""
-    return f"Page {number}: {error}" if number > 1 else str(error)
-
-
-def time_text(stored: str) -> str:
-    return f"{stored[:10]} {stored[11:19]} UTC"
-
-
 def ratio_text(log10_lr: float) -> str:
     """To two figures, which is more than the calibration can tell apart."""
     size = float(f"{10 ** abs(log10_lr):.2g}")

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkstand.analysis.preprocess.background import cleaned
 from inkstand.analysis.preprocess.binarise import find_ink
-from inkstand.analysis.recognition.handwriting import CLEARLY, FEWEST_FRAMES_TO_TURN, Writing, read_ink
+from inkstand.analysis.recognition.writing import CLEARLY, FEWEST_FRAMES_TO_TURN, read_ink
 from inkstand.drivers.page import Page, Points, Strokes
 
 # About three letters. Less is left as it is given.
@@ -41,18 +41,21 @@ OTHERS = [DeviceAxes(*parts) for parts in product((False, True), (1, -1), (-1, 1
 
 def upright_page(strokes: Strokes, rasterise: Callable[[Strokes], Page]) -> Page:
     """A line or more decides by how it reads. For a word or two, the way the pen moved counts too."""
-    course, weighed = _course(strokes), list[tuple[float, Page]]()
-    for axes in (AS_GIVEN, *sorted(OTHERS, key=course, reverse=True)):
-        page = replace(rasterise(_along(axes, strokes)), axes="" if axes == AS_GIVEN else str(axes))
-        upright = (read := _read(page)).share("upright")
-        if not read.ink or (upright > CLEARLY and read.frames >= FEWEST_FRAMES_TO_TURN):
+    odds_by_movement = _odds_by_movement(strokes)
+    log_odds: dict[Page, float] = {}
+    for axes in (AS_GIVEN, *sorted(OTHERS, key=odds_by_movement, reverse=True)):
+        as_given = axes == AS_GIVEN
+        page = replace(rasterise(_along(axes, strokes)), axes="" if as_given else str(axes))
+        writing = read_ink(find_ink(cleaned(page)))
+        upright = writing.share("upright")
+        if not writing.ink or (upright > CLEARLY and writing.frames >= FEWEST_FRAMES_TO_TURN):
             return page
-        if axes == AS_GIVEN or (upright > LIKELY and read.frames >= FEWEST_FRAMES):
-            weighed.append((math.log(upright + 0.01) + course(axes) + AS_GIVEN_ODDS * (axes == AS_GIVEN), page))
-    return max(weighed, key=lambda both: both[0])[1]
+        if as_given or (upright > LIKELY and writing.frames >= FEWEST_FRAMES):
+            log_odds[page] = math.log(upright + 0.01) + odds_by_movement(axes) + AS_GIVEN_ODDS * as_given
+    return max(log_odds, key=lambda page: log_odds[page])
 
 
-def _course(strokes: Strokes) -> Callable[[DeviceAxes], float]:
+def _odds_by_movement(strokes: Strokes) -> Callable[[DeviceAxes], float]:
     """Log odds for each way: writing moves to the right, and its strokes mostly end lower than they start."""
     if not strokes.paths:
         return lambda axes: 0
@@ -61,10 +64,6 @@ def _course(strokes: Strokes) -> Callable[[DeviceAxes], float]:
     ending = np.sum([path[-1] - path[0] for path in strokes.paths], axis=0)
     ways = np.array([way / (np.hypot(*way) + 1e-12) for way in (onward, ending)])
     return lambda axes: float(np.diag(axes.of(ways)) @ (RIGHTWARD_ODDS, DOWNWARD_ODDS))
-
-
-def _read(page: Page) -> Writing:
-    return read_ink(find_ink(cleaned(page)))
 
 
 def _along(axes: DeviceAxes, strokes: Strokes) -> Strokes:

@@ -11,6 +11,8 @@ import cv2
 import numpy as np
 
 from inkstand.analysis.geometry import Flags, Floats, Indices, boxes_of, extents
+from inkstand.analysis.layout.line_ink import LineInk
+from inkstand.analysis.layout.normalise import Strip
 from inkstand.analysis.recognition.line_network import Reading
 from inkstand.analysis.results import Box
 from inkstand.models import BLANK, CHARACTERS, SYMBOLS
@@ -22,7 +24,7 @@ CUT_REACH = 1.6
 CUT_SOFTNESS = 0.12
 # In middle zones.
 BODY = 0.35
-LARGEST_DOT = 0.65
+LARGEST_DOT, LARGEST_SPECK = 0.65, 0.25
 # A piece with this share of its ink in one letter is not cut.
 WHOLE_SHARE = 0.8
 # A piece of ink holds a letter if it has this share of the letter's pixels.
@@ -88,60 +90,75 @@ class Letters:
 def find_letters(reading: Reading) -> Letters:
     best = reading.symbols.argmax(axis=1)
     chances = reading.symbols[np.arange(len(best)), best]
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    # A letter read in several frames in a row lies at their weighted middle.
-    weights = np.add.reduceat(chances, starts)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))  # of each run of frames that read as one symbol
+    is_written = (best[starts] != BLANK) & (best[starts] != SYMBOLS.index(" "))
+    text = "".join(SYMBOLS[code] for code in best[starts[is_written]])
+    confidence = np.maximum.reduceat(chances, starts)[is_written]
+    # Each frame says where its letter's two ends are. A run of frames gives their weighted mean.
     ends = np.arange(len(best))[:, None] + 0.5 + reading.reach * (-1, 1)
-    ends = np.add.reduceat(ends * chances[:, None], starts) / weights[:, None]
-    read = (best[starts] != BLANK) & (best[starts] != SYMBOLS.index(" "))
-    firsts, lasts = reading.to_px(ends[read]).T
+    ends = np.add.reduceat(ends * chances[:, None], starts) / np.add.reduceat(chances, starts)[:, None]
+    firsts, lasts = reading.to_px(ends[is_written]).T
     middles = np.maximum.accumulate((firsts + lasts) / 2)
-    cuts = _cuts(reading, firsts, lasts, middles)
-    text = "".join(SYMBOLS[code] for code in best[starts[read]])
-    owner = _owners(reading, cuts, middles) if text else np.full(len(reading.strip.upright), -1)
-    return Letters(reading, text, np.maximum.reduceat(chances, starts)[read], middles, cuts, owner)
+    cuts = _cuts(reading.strip, firsts, lasts, middles)
+    owner = _owners(reading.strip, cuts, middles) if text else np.full(len(reading.strip.upright), -1)
+    return Letters(reading, text, confidence, middles, cuts, owner)
 
 
-def _cuts(reading: Reading, firsts: Floats, lasts: Floats, middles: Floats) -> Floats:
+def _cuts(strip: Strip, firsts: Floats, lasts: Floats, middles: Floats) -> Floats:
     """Between each letter and the next, in `Strip.upright`."""
-    strip = reading.strip
     if len(middles) < 2:
         return np.zeros(0)
-    in_body = strip.within(0.8)
-    columns = np.arange(int(strip.upright.max()) + 1) + 0.5
-    ink = np.bincount(strip.upright[in_body].astype(np.intp), minlength=len(columns)).astype(float)
-    ink = np.convolve(np.pad(ink, 1), [0.25, 0.5, 0.25], "valid") / (ink.sum() / max(np.count_nonzero(ink), 1) or 1)
-    between = np.clip(np.searchsorted(middles, columns) - 1, 0, len(middles) - 2)
-    low, high = np.minimum(lasts[:-1], firsts[1:])[between], np.maximum(lasts[:-1], firsts[1:])[between]
-    off = np.abs(columns - np.clip(columns, low, high)) + 0.3 * np.abs(columns - (low + high) / 2)
+    columns = _column_middles(strip)
+    ink = _ink_by_column(strip, len(columns))
+    pair = np.clip(np.searchsorted(middles, columns) - 1, 0, len(middles) - 2)  # the letter before each column
+    # The network puts the cut between one letter's end and the next one's start, and best of all midway.
+    low = np.minimum(lasts[:-1], firsts[1:])[pair]
+    high = np.maximum(lasts[:-1], firsts[1:])[pair]
+    off_px = np.abs(columns - np.clip(columns, low, high)) + 0.3 * np.abs(columns - (low + high) / 2)
     # Any gap is a better place than any stroke, however far it is from where the letters were thought to end.
-    cost = ink + 0.5 * (ink > 0) + np.sqrt(off / (CUT_REACH * strip.column_px)) * 0.7
+    cost = ink + 0.5 * (ink > 0) + np.sqrt(off_px / (CUT_REACH * strip.column_px)) * 0.7
     cost[(columns < middles[0]) | (columns > middles[-1])] = np.inf
     # Along a joining stroke many places cost nearly the same, and their mean is steadier than the least.
     chances = np.exp(-cost / CUT_SOFTNESS)
-    sums, totals = (np.bincount(between, each, len(middles) - 1) for each in (chances * columns, chances))
-    return np.asarray(np.clip(sums / np.maximum(totals, 1e-300), middles[:-1], middles[1:]))
+    totals = np.maximum(np.bincount(pair, chances, len(middles) - 1), 1e-300)
+    means = np.bincount(pair, chances * columns, len(middles) - 1) / totals
+    return np.asarray(np.clip(means, middles[:-1], middles[1:]))
 
 
-def _owners(reading: Reading, cuts: Floats, middles: Floats) -> Indices:
-    strip, line = reading.strip, reading.strip.line
-    slab = np.searchsorted(cuts, np.arange(int(strip.upright.max()) + 1) + 0.5)[strip.upright.astype(np.intp)]
-    piece, pieces = line.pieces
-    shares = np.bincount(piece * len(middles) + slab, minlength=pieces * len(middles)).reshape(pieces, -1)
+def _column_middles(strip: Strip) -> Floats:
+    return np.arange(int(strip.upright.max()) + 1) + 0.5
+
+
+def _ink_by_column(strip: Strip, columns: int) -> Floats:
+    """Near the middle zone, smoothed, and in units of the mean inked column."""
+    ink = np.bincount(strip.upright[strip.within(0.8)].astype(np.intp), minlength=columns).astype(float)
+    usual = ink.sum() / max(np.count_nonzero(ink), 1) or 1
+    return np.asarray(np.convolve(np.pad(ink, 1), [0.25, 0.5, 0.25], "valid") / usual)
+
+
+def _owners(strip: Strip, cuts: Floats, middles: Floats) -> Indices:
+    """Each pixel's letter. A piece of ink is cut only if it runs through the bodies of several."""
+    piece, pieces = strip.line.pieces
+    by_cuts = np.searchsorted(cuts, _column_middles(strip))[strip.upright.astype(np.intp)]
+    ink_by_letter = np.bincount(piece * len(middles) + by_cuts, minlength=pieces * len(middles)).reshape(pieces, -1)
     first, last = extents(strip.upright, piece, pieces)
+    top, foot = extents(strip.line.below, piece, pieces)
     in_body = strip.within(BODY)
     has_body = np.bincount(piece[in_body], minlength=pieces) > 0
-    spanned = np.searchsorted(middles, last) - np.searchsorted(middles, first)
-    whole = ~has_body | (shares.max(axis=1) > WHOLE_SHARE * shares.sum(axis=1)) | (spanned <= 1)
-    owner = np.where(whole[piece], shares.argmax(axis=1)[piece], slab)
-    top, foot = extents(line.below, piece, pieces)
-    is_dot = np.maximum(foot - top, last - first) < np.where(has_body, 0.25, LARGEST_DOT) * strip.band.height
-    return np.where(is_dot[piece] | (~whole[piece] & ~_holds_on(reading, owner, in_body)), -1, owner).astype(np.int32)
+
+    mostly_in_one = ink_by_letter.max(axis=1) > WHOLE_SHARE * ink_by_letter.sum(axis=1)
+    letters_spanned = np.searchsorted(middles, last) - np.searchsorted(middles, first)
+    is_cut = has_body & ~mostly_in_one & (letters_spanned > 1)
+    owner = np.where(is_cut[piece], by_cuts, ink_by_letter.argmax(axis=1)[piece])
+
+    largest_dot_px = np.where(has_body, LARGEST_SPECK, LARGEST_DOT) * strip.band.height
+    is_dot = np.maximum(foot - top, last - first) < largest_dot_px
+    is_overhang = is_cut[piece] & ~_holds_on(strip.line, owner, in_body)
+    return np.where(is_dot[piece] | is_overhang, -1, owner).astype(np.int32)
 
 
-def _holds_on(reading: Reading, owner: Indices, in_body: Flags) -> Flags:
+def _holds_on(line: LineInk, owner: Indices, in_body: Flags) -> Flags:
     """The pixels that are still joined to their letter's body once it is cut out: not a neighbour's bar or loop."""
-    line = reading.strip.line
     # Odd letters are drawn below the even ones, so that one labelling parts them all.
     apart = np.zeros((2 * line.box.h + 1, line.box.w), np.uint8)
     at = line.in_mask + (owner & 1) * ((line.box.h + 1) * line.box.w)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from inkstand.analysis.geometry import Flags, Floats, Numbers
 from inkstand.analysis.layout.normalise import Strip
-from inkstand.analysis.recognition.runtime import line_network, style_network
-from inkstand.analysis.recognition.tiling import Ribbon
+from inkstand.analysis.recognition.runtime import line_network
+from inkstand.analysis.recognition.tiling import Tiling
 from inkstand.analysis.results import PictureError
 from inkstand.models import CHARACTERS, COLUMNS_PER_FRAME, POSES
 
@@ -29,7 +29,7 @@ class Reading:
     """Each array has one row for each frame.
 
     `reach` is the distance, in frames, to both ends of the frame's letter. `features` are the network's inner layers,
-    still in int8 to spare memory.
+    still in int8 to spare memory. `tiling` is what the network was shown, and `in_tiling` this line's frames there.
     """
 
     strip: Strip
@@ -38,8 +38,9 @@ class Reading:
     pose_odds: Floats
     print_odds: Floats
     reach: Floats
-    joinedness: Floats  # the style network's estimate
     features: dict[str, NDArray[np.int8]]
+    tiling: Tiling
+    in_tiling: slice
 
     @cached_property
     def frames(self) -> int:
@@ -77,24 +78,24 @@ def read_lines(strips: Sequence[Strip]) -> list[Reading]:
     if sum(strip.columns for strip in strips) > MOST_COLUMNS:
         raise PictureError("The page holds far more strokes than writing does, so it is a picture or a pattern.")
     network = line_network()
-    ribbon = Ribbon([strip.picture() for strip in strips], network.columns, COLUMNS_PER_FRAME, CONTEXT_COLUMNS)
-    raw = ribbon.through(network)
-    symbols, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
-    joined = style_network().real("joinedness", ribbon.through(style_network())["joinedness"]).ravel()
-    inked = ribbon.framed.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1) > INKED_SHADE
-    symbols, poses = _softmax(symbols), kinds[:, :-1]
+    tiling = Tiling([strip.picture() for strip in strips], network.columns, COLUMNS_PER_FRAME, CONTEXT_COLUMNS)
+    raw = tiling.through(network)
+    symbol_odds, kinds, reach = (network.real(name, raw.pop(name)) for name in ("symbols", "kinds", "reach"))
+    symbols = _softmax(symbol_odds)
+    inked = tiling.end_to_end.max(axis=0).reshape(-1, COLUMNS_PER_FRAME).max(axis=1) > INKED_SHADE
     return [
         Reading(
-            strip,
-            inked[own],
-            symbols[own],
-            poses[own],
-            kinds[own, -1],
-            reach[own],
-            joined[own],
-            {name: layer[own] for name, layer in raw.items()},
+            strip=strip,
+            inked=inked[own],
+            symbols=symbols[own],
+            pose_odds=kinds[own, :-1],
+            print_odds=kinds[own, -1],
+            reach=reach[own],
+            features={name: layer[own] for name, layer in raw.items()},
+            tiling=tiling,
+            in_tiling=own,
         )
-        for strip, own in zip(strips, ribbon.frames, strict=True)
+        for strip, own in zip(strips, tiling.frames, strict=True)
     ]
 
 

@@ -1,6 +1,7 @@
 """Runs the int8 networks. This is the only place that imports a TFLite runtime."""
 
 import functools
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ except ModuleNotFoundError:  # 32-bit ARM
 
 
 class Network:
-    """One grey picture in, with ink bright. An interpreter must not be shared between threads."""
+    """One grey picture in, with ink bright. Threads take turns, since an interpreter holds one picture at a time."""
 
     def __init__(self, weights: bytes) -> None:
         self._interpreter = Interpreter(model_content=weights, num_threads=1)
@@ -26,6 +27,7 @@ class Network:
         self._interpreter.allocate_tensors()
         scale, zero = self._input["quantization"]
         self._shades = np.clip(np.rint(np.arange(256) / 255 / scale + zero), -128, 127).astype(np.int8)
+        self._turn = threading.Lock()
         self.columns = int(self._input["shape"][2])
 
     def run(self, pictures: Sequence[Pixels] | Pixels) -> dict[str, NDArray[np.float32]]:
@@ -35,10 +37,11 @@ class Network:
     def run_raw(self, pictures: Sequence[Pixels] | Pixels) -> dict[str, NDArray[np.int8]]:
         raw = {name: np.empty((len(pictures), *out["shape"][1:]), np.int8) for name, out in self._outputs.items()}
         for row, picture in enumerate(pictures):  # batching gains nothing under XNNPACK
-            self._interpreter.set_tensor(self._input["index"], self._shades.take(picture)[None, :, :, None])
-            self._interpreter.invoke()
-            for name, output in self._outputs.items():
-                raw[name][row] = self._interpreter.get_tensor(output["index"])[0]
+            with self._turn:
+                self._interpreter.set_tensor(self._input["index"], self._shades.take(picture)[None, :, :, None])
+                self._interpreter.invoke()
+                for name, output in self._outputs.items():
+                    raw[name][row] = self._interpreter.get_tensor(output["index"])[0]
         return raw
 
     def real(self, name: str, raw: NDArray[np.int8]) -> NDArray[np.float32]:

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
+from inkstand.analysis.corrections import UNCORRECTED, Corrections
 from inkstand.analysis.geometry import Flags, Floats, Indices, boxes_of, extents
-from inkstand.analysis.recognition.letters import Letters
+from inkstand.analysis.layout.corrected_lines import word_breaks_by_line
+from inkstand.analysis.recognition.letters import Letters, find_letters
+from inkstand.analysis.recognition.line_network import Reading
 from inkstand.analysis.results import Box
 from inkstand.models import CHARACTERS, SYMBOLS
 
@@ -61,7 +65,25 @@ class Words:
         return np.maximum(np.searchsorted(self.firsts_px, upright_px, "right") - 1, 0)
 
 
-def ink_runs(letters: Letters) -> Runs:
+def find_words(readings: Sequence[Reading], corrections: Corrections = UNCORRECTED) -> tuple[list[Words], float | None]:
+    """Each line's words, and the gap threshold. One that the examiner has set decides alone."""
+    if not readings:
+        return [], None
+    strips = [reading.strip for reading in readings]
+    runs_by_line = [_ink_runs(find_letters(reading)) for reading in readings]
+    middle_px = median(strip.band.height for strip in strips)
+    threshold_px = corrections.word_gap_px or _gap_threshold_px(runs_by_line, middle_px)
+    lines = []
+    for runs, breaks in zip(runs_by_line, word_breaks_by_line(strips, corrections.word_breaks), strict=True):
+        for place, is_split in breaks:
+            if is_split:
+                runs = _with_gap_at(runs, place)
+        parts = _parting_gaps(runs, threshold_px, by_width_alone=bool(corrections.word_gap_px))
+        lines.append(_words(runs, _with_breaks(parts, runs, breaks)))
+    return lines, threshold_px
+
+
+def _ink_runs(letters: Letters) -> Runs:
     """Only the middle of the line is projected, since a t-bar or a descender often overhangs the next word."""
     strip = letters.reading.strip
     piece, pieces = strip.line.pieces
@@ -76,7 +98,7 @@ def ink_runs(letters: Letters) -> Runs:
     return Runs(letters, firsts, lasts, np.searchsorted((lasts[:-1] + firsts[1:]) / 2, places).astype(np.int32)[piece])
 
 
-def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
+def _gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
     """The width that best parts the page's gaps into two groups (Otsu's criterion): between letters, between words."""
     gaps = np.sort(np.concatenate([line.gaps_px for line in lines]))
     low, high = (bound * middle_px for bound in THRESHOLD_RANGE)
@@ -92,29 +114,36 @@ def gap_threshold_px(lines: Sequence[Runs], middle_px: float) -> float:
     return round(float(np.clip(threshold, low, high)), 1)
 
 
-def find_words(
-    runs: Runs, threshold_px: float, by_width_alone: bool, breaks: Sequence[tuple[float, bool]] = ()
-) -> Words:
-    """Punctuation is no word, nor part of a word's box. `breaks` are places where words do, or do not, part."""
-    for place in (place for place, parts in breaks if parts):
-        runs = _with_gap_at(runs, place)
-    strip, gaps = runs.letters.reading.strip, runs.gaps_px
-    parts = gaps > threshold_px
-    if not by_width_alone:
-        parts = _space_odds(runs) + WIDTH_WEIGHT * np.log(gaps.clip(0.1) / threshold_px) > 0
-    for place, wanted in breaks if len(gaps) else ():
-        # The nearest gap; but a join is meant for one that parts words.
-        away = np.where(parts | wanted, _away_from_gaps(runs, place), np.inf)
-        if away.min() < JOIN_WITHIN * strip.band.height:
-            parts[away.argmin()] = wanted
-    group = np.append(0, np.cumsum(parts))[runs.run]
-    starts = np.flatnonzero(np.append(True, parts))
-    written = ~_punctuation(runs.letters)
-    top, foot = extents(strip.line.below[written], group[written], len(starts))
-    has_letter = np.bincount(group[written & (runs.letters.owner >= 0)], minlength=len(starts)) > 0
-    is_word = (foot - top >= SMALLEST_WORD * strip.band.height) & (has_letter | (not runs.letters.text))
-    word = np.where(written & is_word[group], (np.cumsum(is_word, dtype=np.int32) - 1)[group], -1)
-    return Words(runs.letters, word, runs.firsts_px[starts[is_word]], gaps[starts[is_word][1:] - 1])
+def _words(runs: Runs, parts: Flags) -> Words:
+    """`parts` flags the gaps between words. Punctuation is no word, nor part of a word's box."""
+    letters, strip = runs.letters, runs.letters.reading.strip
+    group = np.append(0, np.cumsum(parts))[runs.run]  # for each pixel
+    first_runs = np.flatnonzero(np.append(True, parts))
+    written = ~_punctuation(letters)
+    top, foot = extents(strip.line.below[written], group[written], len(first_runs))
+    is_word = foot - top >= SMALLEST_WORD * strip.band.height
+    if letters.text:
+        is_word &= np.bincount(group[written & (letters.owner >= 0)], minlength=len(first_runs)) > 0
+    word_of_group = np.cumsum(is_word, dtype=np.int32) - 1
+    word = np.where(written & is_word[group], word_of_group[group], -1)
+    first_runs = first_runs[is_word]
+    return Words(letters, word, runs.firsts_px[first_runs], runs.gaps_px[first_runs[1:] - 1])
+
+
+def _parting_gaps(runs: Runs, threshold_px: float, by_width_alone: bool) -> Flags:
+    if by_width_alone:
+        return runs.gaps_px > threshold_px
+    return np.asarray(_space_odds(runs) + WIDTH_WEIGHT * np.log(runs.gaps_px.clip(0.1) / threshold_px) > 0)
+
+
+def _with_breaks(parts: Flags, runs: Runs, breaks: Sequence[tuple[float, bool]]) -> Flags:
+    """Each break changes the nearest gap; but a join is meant for one that parts words."""
+    parts, reach_px = parts.copy(), JOIN_WITHIN * runs.letters.reading.strip.band.height
+    for place, is_split in breaks:
+        away = np.where(parts | is_split, _away_from_gaps(runs, place), np.inf)
+        if away.min(initial=np.inf) < reach_px:
+            parts[away.argmin()] = is_split
+    return parts
 
 
 def _away_from_gaps(runs: Runs, upright_px: Floats | float) -> Floats:

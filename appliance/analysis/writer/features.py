@@ -8,8 +8,8 @@ import numpy as np
 
 from inkstand.analysis.geometry import Floats, Indices
 from inkstand.analysis.recognition.runtime import writer_network
-from inkstand.analysis.recognition.tiling import Ribbon
-from inkstand.analysis.writer.normalise import Tracing, redrawn
+from inkstand.analysis.recognition.tiling import Tiling
+from inkstand.analysis.writer.normalise import Skeleton, redrawn
 from inkstand.drivers.page import Pixels
 from inkstand.models import WRITER_CELL
 
@@ -20,7 +20,7 @@ KINDS = len(COMMON_LETTERS) + 1
 
 
 @dataclass(frozen=True, eq=False)
-class Traits:
+class LineFeatures:
     """One entry for each frame of the line. `features` is by member, then frame, and is in proportion to `ink`."""
 
     picture: Pixels
@@ -47,21 +47,34 @@ class Traits:
         return self.by_word(apart, KINDS, self.kind)
 
 
-def traits_of(tracings: Sequence[Tracing]) -> list[Traits]:
-    network, pictures = writer_network(), [redrawn(line.centrelines * np.uint8(255)) for line in tracings]
-    ribbon = Ribbon(pictures, network.columns, WRITER_CELL, CONTEXT_COLUMNS)
-    members = ribbon.through(network)
-    shades = cv2.resize(ribbon.framed, None, fx=1 / WRITER_CELL, fy=1 / WRITER_CELL, interpolation=cv2.INTER_AREA)
-    cells, lines = np.sqrt(np.asarray(shades, np.float32).T / 255), []
-    for tracing, picture, own in zip(tracings, pictures, ribbon.frames, strict=True):
-        ink = cells[own, None]
-        features = [
-            ink @ network.real(name, raw[own]).reshape(len(ink), ink.shape[2], -1) for name, raw in members.items()
-        ]
-        middles = (np.arange(len(ink)) + 0.5) * WRITER_CELL
-        kinds = np.array([COMMON_LETTERS.find(letter) % KINDS for letter in tracing.text or "?"])
-        kind = kinds[np.searchsorted((tracing.letter_middles[1:] + tracing.letter_middles[:-1]) / 2, middles)]
-        word = np.searchsorted(tracing.word_firsts[1:] - WRITER_CELL, middles)
-        words = max(len(tracing.word_firsts), 1)
-        lines.append(Traits(picture, np.array(features)[:, :, 0], ink.sum(axis=(1, 2)), kind, word, words))
+def features_of(skeletons: Sequence[Skeleton]) -> list[LineFeatures]:
+    network = writer_network()
+    pictures = [redrawn(line.pixels * np.uint8(255)) for line in skeletons]
+    tiling = Tiling(pictures, network.columns, WRITER_CELL, CONTEXT_COLUMNS)
+    members = tiling.through(network)
+    shades = cv2.resize(tiling.end_to_end, None, fx=1 / WRITER_CELL, fy=1 / WRITER_CELL, interpolation=cv2.INTER_AREA)
+    cell_ink = np.sqrt(np.asarray(shades, np.float32).T / 255)  # by frame, then row
+    lines = []
+    for skeleton, picture, own in zip(skeletons, pictures, tiling.frames, strict=True):
+        ink = cell_ink[own, None]
+        frames, _, rows = ink.shape
+        # A frame's features are those of its column of cells, each weighed by its ink.
+        features = [ink @ network.real(name, raw[own]).reshape(frames, rows, -1) for name, raw in members.items()]
+        middles = (np.arange(frames) + 0.5) * WRITER_CELL
+        lines.append(
+            LineFeatures(
+                picture=picture,
+                features=np.array(features)[:, :, 0],
+                ink=ink.sum(axis=(1, 2)),
+                kind=_letter_kinds_at(skeleton, middles),
+                word=np.searchsorted(skeleton.word_firsts[1:] - WRITER_CELL, middles),
+                words=max(len(skeleton.word_firsts), 1),
+            )
+        )
     return lines
+
+
+def _letter_kinds_at(skeleton: Skeleton, columns: Floats) -> Indices:
+    kinds = [COMMON_LETTERS.index(letter) if letter in COMMON_LETTERS else KINDS - 1 for letter in skeleton.text or "?"]
+    between_letters = (skeleton.letter_middles[1:] + skeleton.letter_middles[:-1]) / 2
+    return np.asarray(np.array(kinds)[np.searchsorted(between_letters, columns)])

@@ -1,4 +1,4 @@
-"""From traits to the few hundred directions in which writers differ, and one writer's pages and pens do not."""
+"""Linear discriminant analysis: the directions in which writers differ, and one writer's pages and pens do not."""
 
 import functools
 import io
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkstand.analysis.geometry import Floats
-from inkstand.analysis.writer.features import Traits
-from inkstand.models import WRITER_PROJECTION
+from inkstand.analysis.writer.features import LineFeatures
+from inkstand.models import WRITER_LDA
 
 # A member's vector has two parts: the general look of the writing, then the forms of its letters.
 LOOK, FORMS = 96, 160
@@ -16,7 +16,7 @@ VECTOR = LOOK + FORMS
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Lda:
     """Each array is by member first. `cohort` holds the directions of the writers whom the member was fitted on."""
 
     look: Floats
@@ -26,7 +26,7 @@ class Projection:
     centre: Floats
     cohort: Floats
 
-    def word_vectors(self, line: Traits) -> Floats:
+    def word_vectors(self, line: LineFeatures) -> Floats:
         """By word, then member."""
         parts = line.look() @ self.look, line.letter_forms(self.usual_forms, self.form_basis) @ self.forms
         inks = np.bincount(line.word, line.ink, line.words)
@@ -34,9 +34,9 @@ class Projection:
 
 
 @functools.cache
-def shipped_projection() -> Projection:
-    with np.load(io.BytesIO(WRITER_PROJECTION.read_bytes())) as arrays:
-        return Projection(**{name: array.astype(np.float32) for name, array in arrays.items()})
+def shipped_lda() -> Lda:
+    with np.load(io.BytesIO(WRITER_LDA.read_bytes())) as arrays:
+        return Lda(**{name: array.astype(np.float32) for name, array in arrays.items()})
 
 
 def part_lengths(vectors: Floats) -> Floats:

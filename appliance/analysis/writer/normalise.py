@@ -12,12 +12,12 @@ import numpy as np
 
 from inkstand.analysis.geometry import Floats
 from inkstand.analysis.recognition.words import Words
-from inkstand.analysis.writer.skeleton import thinned
+from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.drivers.page import Pixels
 
 ROWS = 48
 ROWS_PER_SIZE = 12
-# Lines are thinned at twice the size that the network sees, so that it gets their course to a part of a pixel.
+# Lines are skeletonise at twice the size that the network sees, so that it gets their course to a part of a pixel.
 ZOOM = 2
 INKED_SHADE = 72
 # A line with this many pairs of letters weighs as much as the page in setting its own size.
@@ -28,33 +28,38 @@ LEAST_HEIGHT_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Tracing:
-    """`centrelines` is 1 on them and `ZOOM` times the network's size. Places are in the network's columns."""
+class Skeleton:
+    """A line thinned to its centre lines. `pixels` is 1 on them, and `ZOOM` times the network's size.
 
-    centrelines: Pixels
+    Places are in the network's columns.
+    """
+
+    pixels: Pixels
     text: str
     letter_middles: Floats
     word_firsts: Floats
 
 
-def tracings_of(lines: Sequence[Words]) -> list[Tracing]:
+def skeletons_of(lines: Sequence[Words]) -> list[Skeleton]:
     sizes, pairs = np.log([_size_px(words) for words in lines]), np.array([words.pairs.sum() + 1 for words in lines])
     own = pairs / (pairs + TELLING_PAIRS)
     pixels_px = np.exp(own * sizes + (1 - own) * np.average(sizes, weights=pairs)) / ROWS_PER_SIZE
-    return list(map(_tracing, lines, pixels_px))
+    return list(map(_skeleton, lines, pixels_px))
 
 
-def redrawn(centrelines: Pixels) -> Pixels:
+def redrawn(pixels: Pixels) -> Pixels:
     """From bright centre lines, at the network's size."""
-    return np.asarray(cv2.convertScaleAbs(cv2.pyrDown(centrelines), alpha=2))
+    return np.asarray(cv2.convertScaleAbs(cv2.pyrDown(pixels), alpha=2))
 
 
-def _tracing(words: Words, pixel_px: float) -> Tracing:
+def _skeleton(words: Words, pixel_px: float) -> Skeleton:
     upright = words.letters.reading.strip
     slanted = replace(upright, lean=0, row_px=pixel_px, column_px=pixel_px)
     offset_px = upright.origin - upright.lean * upright.band.centre - slanted.origin
     middles, firsts = (slanted.to_columns(px + offset_px) for px in (words.letters.middles_px, words.firsts_px))
-    return Tracing(thinned(slanted.picture(ZOOM, ROWS, ROWS / 2) > INKED_SHADE), words.letters.text, middles, firsts)
+    return Skeleton(
+        skeletonise(slanted.picture(ZOOM, ROWS, ROWS / 2) > INKED_SHADE), words.letters.text, middles, firsts
+    )
 
 
 def _size_px(words: Words) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkstand.analysis.geometry import Flags, Floats, Indices
 from inkstand.analysis.results import Analysis
-from inkstand.analysis.writer.lda import LOOK, VECTOR, part_lengths, shipped_projection
+from inkstand.analysis.writer.lda import LOOK, VECTOR, part_lengths, shipped_lda
 from inkstand.analysis.writer.profile import word_vectors
 from inkstand.models import WRITER_MEMBERS
 
@@ -18,13 +18,14 @@ Members: TypeAlias = tuple[int, ...]
 EVERY_MEMBER: Members = tuple(range(WRITER_MEMBERS))
 
 
+def score_of(cosine: Floats, commonness: Floats, other_commonness: Floats) -> Floats:
+    """The score of two hands. Agreement in a common style says less than agreement in a rare one."""
+    return np.asarray(cosine - (commonness + other_commonness) / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Hands:
-    """One row for each hand.
-
-    `commonness` is its likeness to the nearest writers of the shipped cohort. It is taken off the score, since
-    agreement in a common style says less than agreement in a rare one.
-    """
+    """One row for each hand. `commonness` is its likeness to the nearest writers of the shipped cohort."""
 
     directions: Floats
     commonness: Floats
@@ -39,11 +40,11 @@ class Hands:
 
     def scores(self, others: "Hands") -> Floats:
         """Each of these, by row, against each of the others."""
-        return np.asarray(self.directions @ others.directions.T - (self.commonness[:, None] + others.commonness) / 2)
+        return score_of(self.directions @ others.directions.T, self.commonness[:, None], others.commonness)
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class LineVectors:
     """The profiled lines of one or more pages. `members` is narrowed only to judge writers of the train split."""
 
     sums: Floats
@@ -54,7 +55,7 @@ class Lines:
     members: Members
 
     @classmethod
-    def of(cls, pages: Sequence[Analysis], members: Members = EVERY_MEMBER) -> "Lines":
+    def of(cls, pages: Sequence[Analysis], members: Members = EVERY_MEMBER) -> "LineVectors":
         profiles = [line for page in pages for line in page.profile]
         sums = np.array([word_vectors(line).sum(axis=0, dtype=float) for line in profiles])
         return cls(
@@ -66,9 +67,9 @@ class Lines:
             members,
         )
 
-    def __getitem__(self, rows: Indices) -> "Lines":
+    def __getitem__(self, rows: Indices) -> "LineVectors":
         letters, sure = self.letters[rows], self.sure_letters[rows]
-        return Lines(self.sums[rows], self.ink[rows], letters, sure, self.page[rows], self.members)
+        return LineVectors(self.sums[rows], self.ink[rows], letters, sure, self.page[rows], self.members)
 
     @cached_property
     def hand(self) -> Hands:
@@ -78,7 +79,7 @@ class Lines:
         """One for each row, which flags the lines to pool."""
         sums = np.tensordot(chosen.astype(float), self.sums, 1)
         directions = (sums / part_lengths(sums)).astype(np.float32)
-        likeness = directions.swapaxes(0, 1) @ shipped_projection().cohort[self.members, :].swapaxes(1, 2)
+        likeness = directions.swapaxes(0, 1) @ shipped_lda().cohort[self.members, :].swapaxes(1, 2)
         commonness = np.sort(likeness)[..., -NEAREST_WRITERS:].mean(axis=(0, 2))
         return Hands(
             directions.reshape(len(sums), -1) / np.float32(sums.shape[1] ** 0.5), commonness, chosen @ self.letters

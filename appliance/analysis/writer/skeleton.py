@@ -14,7 +14,7 @@ NEIGHBOURS = ((1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 
 MOST_PEELINGS = 12
 
 
-def thinned(ink: Flags | Pixels) -> Pixels:
+def skeletonise(ink: Flags | Pixels) -> Pixels:
     """From 1 on the ink to 1 on its centre lines."""
     left = np.pad(ink, 1).view(np.uint8)
     flat, inked = left.ravel(), np.flatnonzero(left.view(bool))

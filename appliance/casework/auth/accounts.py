@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+import msgspec
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from inkstand.casework.storage import audit
@@ -19,7 +20,7 @@ PASSWORD_LENGTHS = 12, 200
 FEWEST_DIFFERENT_CHARACTERS = 5
 # The log's names for the appliance's own parts.
 RESERVED = {"folder", "scanner", "upload", "analysis", "upgrade"}
-SELECT = "SELECT id, name, full_name, role, disabled, password_hash NOT NULL FROM accounts"
+SELECT = "SELECT id, name, full_name, role, disabled, password_hash NOT NULL AS has_password FROM accounts"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def sign_in_name(text: str) -> str:
 
 def _select(store: Store, clause: str, *values: object) -> list[Account]:
     rows = store.rows(f"{SELECT} {clause}", *values)
-    return [Account(id_, name, full, role, bool(off), bool(has)) for id_, name, full, role, off, has in rows]
+    return [msgspec.convert(dict(row), Account, strict=False) for row in rows]  # SQLite has no booleans
 
 
 def every(store: Store) -> list[Account]:
@@ -69,8 +70,8 @@ def add(store: Store, name: str, full_name: str, role: Role, who: str) -> Accoun
     with store.transaction():
         if store.value("SELECT 1 FROM accounts WHERE name = ?", name):
             raise StoreError(f"There is already an account named {name}.")
-        insert = "INSERT INTO accounts VALUES (NULL, ?, ?, ?, NULL, 0) RETURNING id"
-        account_id = store.value(insert, name, one_line(full_name, "the full name", False) or name, role)
+        full_name = one_line(full_name, "the full name", required=False) or name
+        account_id = store.insert("accounts", name=name, full_name=full_name, role=role)
         audit.record(store, who, "added an account", None, [("account", account_id)], name=name, role=role)
     return named(store, name)
 

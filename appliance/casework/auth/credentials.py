@@ -33,8 +33,14 @@ def grant(store: Store, kind: Kind, account: Account | None, label: str = "") ->
     secret = secrets.token_hex(24)
     with store.transaction():
         store.rows("DELETE FROM credentials WHERE expires_at < ? OR kind = 'set-up' AND kind = ?", now(), kind)
-        row = _hash(secret), kind, account and account.id, label, now(LIFETIMES[kind])
-        store.rows("INSERT INTO credentials VALUES (?, ?, ?, ?, ?)", *row)
+        store.insert(
+            "credentials",
+            sha256=_hash(secret),
+            kind=kind,
+            account_id=account and account.id,
+            label=label,
+            expires_at=now(LIFETIMES[kind]),
+        )
     return secret
 
 

@@ -10,8 +10,8 @@ from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.files import Draft, keep_original
 from inkstand.casework.storage.store import Store
 
-KNOWN = """SELECT d.id, state = 'failed', disposed_at FROM documents d LEFT JOIN cases c ON c.id = case_id
-           WHERE sha256 = ? AND c.name IS ?"""
+KNOWN = """SELECT d.id, state = 'failed' AS failed, disposed_at
+           FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE sha256 = ? AND c.name IS ?"""
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ def record(store: Store, draft: Draft, arrival: Arrival, case: str | None) -> in
     if not known and _unless_disposed(store, case) != case:
         return record(store, draft, arrival, None)
     if known:
-        document_id, to_analyse, disposed_at = known[0]
+        document_id, to_analyse, disposed_at = known[0]["id"], known[0]["failed"], known[0]["disposed_at"]
         store.rows("UPDATE documents SET superseded_by = NULL WHERE id = ?", document_id)
     else:
-        store.rows("INSERT OR IGNORE INTO originals VALUES (?, ?)", draft.sha256, draft.size_bytes)
+        store.rows("INSERT OR IGNORE INTO originals (sha256, size_bytes) VALUES (?, ?)", draft.sha256, draft.size_bytes)
         document_id, to_analyse, disposed_at = _add_document(store, draft.sha256, arrival.name, case), True, None
     if not disposed_at:
         keep_original(store, draft)
@@ -70,10 +70,15 @@ def _add_document(store: Store, sha256: str | None, name: str, case: str | None)
 
 
 def _add_arrival(store: Store, document_id: int, arrival: Arrival, sha256: str | None, case: str | None) -> None:
-    arrival_id = store.value(
-        "INSERT INTO arrivals VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        *(document_id, arrival.source, arrival.name, arrival.device, json.dumps(arrival.settings)),
-        *(arrival.scan_request_id, now()),
+    arrival_id = store.insert(
+        "arrivals",
+        document_id=document_id,
+        source=arrival.source,
+        name=arrival.name,
+        device=arrival.device,
+        settings=json.dumps(arrival.settings),
+        scan_request_id=arrival.scan_request_id,
+        arrived_at=now(),
     )
     rows: list[audit.Row] = [("document", document_id), ("arrival", arrival_id)]
     audit.record(

@@ -9,7 +9,7 @@ from pathlib import Path
 from inkstand.casework import cases
 from inkstand.casework.intake import arrivals
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.files import drafted, original_path
+from inkstand.casework.storage.files import Draft, drafted, original_path
 from inkstand.casework.storage.store import Store, as_text
 from inkstand.drivers.folder import CHUNK_BYTES, Entry, Listing
 
@@ -21,7 +21,7 @@ ASSIGNED_CASE = """SELECT c.name FROM inbox_files JOIN documents d ON d.id = doc
 # Those that had this name, and those whose file has gone and left its inode to this one.
 KIN = """
     WITH renamed AS (SELECT document_id FROM inbox_files WHERE gone AND inode = ?)
-    SELECT id, sha256, case_id IS NULL, id IN renamed FROM documents
+    SELECT id, sha256, case_id IS NULL AS in_tray, id IN renamed AS was_renamed FROM documents
     WHERE (name = ? OR id IN renamed) AND superseded_by IS NULL AND disposed_at IS NULL AND sha256 NOT NULL
 """
 
@@ -70,15 +70,10 @@ def receive(store: Store, path: str, entry: Entry, chunks: Iterable[bytes]) -> N
     name, case = as_text(path), _case_of(store, path) or store.value(ASSIGNED_CASE, os.fsencode(path))
     with drafted(store, chunks) as draft:
         kin = store.rows(KIN, entry.inode, name)
-        # A whole document that is moved out of one case's folder stays in that case.
-        outgrown = [
-            id_
-            for id_, sha256, in_tray, _ in kin
-            if (in_tray if sha256 == draft.sha256 else _is_unfinished(original_path(store, sha256), draft.path))
-        ]
+        outgrown = [row["id"] for row in kin if _is_outgrown(store, row["sha256"], row["in_tray"], draft)]
         with store.transaction():
             document_id = arrivals.record(store, draft, arrivals.Arrival(WHO, name), case)
-            if document_id in [id_ for id_, _, _, was_renamed in kin if was_renamed]:
+            if document_id in [row["id"] for row in kin if row["was_renamed"]]:
                 store.rows("UPDATE documents SET name = ? WHERE id = ?", name, document_id)
                 audit.record(store, WHO, "renamed", document_id, [("document", document_id)], name=name)
             _remember(store, path, entry.signature, entry, document_id, outgrown)
@@ -99,6 +94,12 @@ def _case_of(store: Store, path: str) -> str | None:
     return cases.case_name(store, as_text(path.split("/")[0])) if "/" in path else None
 
 
+def _is_outgrown(store: Store, sha256: str, in_tray: bool, draft: Draft) -> bool:
+    if sha256 == draft.sha256:
+        return in_tray  # a whole document that is moved out of one case's folder stays in that case
+    return _is_unfinished(original_path(store, sha256), draft.path)
+
+
 def _is_unfinished(earlier_path: Path, path: Path) -> bool:
     """Whether the earlier bytes are these, but cut short or with zeros for what had not yet come."""
     try:
@@ -113,10 +114,10 @@ def _is_unfinished(earlier_path: Path, path: Path) -> bool:
 
 def _remember(store: Store, path: str, signature: str, entry: Entry, document_id: int, outgrown: list[int]) -> None:
     """The path's earlier content is superseded, unless it also came in some other way."""
-    replaced = store.rows("SELECT document_id FROM inbox_files WHERE path = ? AND NOT gone", raw := os.fsencode(path))
-    store.rows(
-        "REPLACE INTO inbox_files VALUES (?, ?, ?, ?, ?, 0)", raw, signature, document_id, entry.disk, entry.inode
-    )
-    for earlier in sorted({*outgrown, *(row[0] for row in replaced)} - {document_id}):
+    raw_path = os.fsencode(path)
+    replaced = store.rows("SELECT document_id FROM inbox_files WHERE path = ? AND NOT gone", raw_path)
+    remember = "REPLACE INTO inbox_files (path, signature, document_id, disk, inode) VALUES (?, ?, ?, ?, ?)"
+    store.rows(remember, raw_path, signature, document_id, entry.disk, entry.inode)
+    for earlier in sorted({*outgrown, *(row["document_id"] for row in replaced)} - {document_id}):
         if not store.value(STILL_HELD, earlier, earlier):
             arrivals.supersede(store, earlier, document_id, WHO)

@@ -1,21 +1,32 @@
-"""The slow checks as the daemon last made them. While there are none, they are due, and no page is analysed."""
+"""The doctor's slow checks, as the daemon last made them. While there are none, no page is analysed."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
+from dataclasses import dataclass
+from typing import Literal
 
 from inkstand.casework.storage.store import Store
-from inkstand.doctor import MODELS, SELF_TEST, Finding
+
+MODELS, SELF_TEST = "models", "self-test"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A `warning` leaves the results sound."""
+
+    check: str
+    state: Literal["ok", "warning", "fault"]
+    detail: str
 
 
 def read(store: Store) -> list[Finding]:
-    return [Finding(*row) for row in store.rows("SELECT * FROM checks ORDER BY rowid")]
+    return [Finding(**row) for row in store.rows('SELECT name AS "check", state, detail FROM checks ORDER BY rowid')]
 
 
 def save(store: Store, findings: Iterable[Finding]) -> None:
     with store.transaction():
         make_due(store)
         for finding in findings:
-            store.rows("INSERT INTO checks VALUES (?, ?, ?)", *astuple(finding))
+            store.insert("checks", name=finding.check, state=finding.state, detail=finding.detail)
 
 
 def make_due(store: Store) -> None:

@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 
-from inkstand.casework.queue.wakeups import ring
+from inkstand.casework.queue.wakeups import wake
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.store import Store
@@ -21,7 +21,7 @@ def enqueue(store: Store, document_id: int) -> None:
                 WHERE id = ? AND disposed_at IS NULL RETURNING id"""
     if store.value(queued, document_id):
         store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
-        ring(store.folder, "supervisor")
+        wake(store.folder, "supervisor")
 
 
 def enqueue_outdated(store: Store) -> None:
@@ -111,7 +111,7 @@ def expect(store: Store, within_s: float = 10) -> None:
         with suppress(OSError):
             (marker := store.folder / EXPECTED).touch()
             os.utime(marker, (until := time.time() + within_s, until))
-        ring(store.folder, "supervisor")
+        wake(store.folder, "supervisor")
 
 
 def is_expected(store: Store) -> bool:

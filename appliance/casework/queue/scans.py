@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from inkstand.casework.queue.wakeups import ring
+from inkstand.casework.queue.wakeups import wake
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
 from inkstand.casework.storage.store import Store, StoreError
 from inkstand.drivers.scanner_options import Source
 
 INTERRUPTED = "The appliance stopped during the scan. Scan the pages that are not listed again."
-SELECT = """SELECT id, state, error, source, case_name, exhibit_id, replaces, who,
-            (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id) FROM scan_requests r"""
+SELECT = """SELECT id, state, error, source, case_name AS "case", exhibit_id, replaces, who,
+            (SELECT count(*) FROM arrivals WHERE scan_request_id = r.id) AS pages FROM scan_requests r"""
 
 
 @dataclass(frozen=True)
@@ -45,19 +45,27 @@ def request(
             if (last.source, last.case, last.exhibit_id, last.replaces) != (source, case, exhibit_id, replaces):
                 raise StoreError("Another scan is in progress. Wait for it to finish.")
             return last.id
-        insert = "INSERT INTO scan_requests VALUES (NULL, 'waiting', NULL, ?, ?, ?, ?, ?, ?) RETURNING id"
-        request_id = int(store.value(insert, now(), source, case, who, exhibit_id, replaces))
+        request_id = store.insert(
+            "scan_requests",
+            state="waiting",
+            requested_at=now(),
+            source=source,
+            case_name=case,
+            who=who,
+            exhibit_id=exhibit_id,
+            replaces=replaces,
+        )
         audit.record(store, who, "asked for a scan", case_id=_case_id(store, case), scan=request_id, source=source)
-    ring(store.folder, "scanner")
+    wake(store.folder, "scanner")
     return request_id
 
 
 def get(store: Store, request_id: int) -> ScanRequest:
-    return ScanRequest(*store.rows(f"{SELECT} WHERE id = ?", request_id)[0])
+    return ScanRequest(**store.rows(f"{SELECT} WHERE id = ?", request_id)[0])
 
 
 def latest(store: Store) -> ScanRequest | None:
-    return next((ScanRequest(*row) for row in store.rows(f"{SELECT} ORDER BY id DESC LIMIT 1")), None)
+    return next((ScanRequest(**row) for row in store.rows(f"{SELECT} ORDER BY id DESC LIMIT 1")), None)
 
 
 def waiting(store: Store) -> ScanRequest | None:

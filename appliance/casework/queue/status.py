@@ -2,12 +2,11 @@
 
 import errno
 import logging
-import sqlite3
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
-from inkstand.casework.storage.store import Store, as_text
+from inkstand.casework.storage.store import STORAGE_ERRORS, Store, as_text
 
 State: TypeAlias = Literal["starting", "ready", "busy", "absent", "fault"]
 Part: TypeAlias = Literal["scanner", "inbox", "analysis", "page"]
@@ -28,8 +27,8 @@ def report(store: Store, part: Part, state: State, detail: str = "") -> None:
     if read(store)[part] != Status(state, detail):
         if state != "busy":
             log.log(logging.ERROR if state == "fault" else logging.INFO, "%s: %s. %s", part, state, detail)
-        with suppress(sqlite3.OperationalError):  # the page sees a full disk for itself
-            store.rows("REPLACE INTO status VALUES (?, ?, ?)", part, state, detail)
+        with suppress(*STORAGE_ERRORS):  # the page sees a full disk for itself
+            store.rows("REPLACE INTO status (part, state, detail) VALUES (?, ?, ?)", part, state, detail)
 
 
 def cannot_store(error: Exception, meanwhile: str) -> str:
@@ -39,7 +38,8 @@ def cannot_store(error: Exception, meanwhile: str) -> str:
 
 
 def read(store: Store) -> dict[Part, Status]:
-    reported = {part: Status(state, detail) for part, state, detail in store.rows("SELECT * FROM status")}
+    rows = store.rows("SELECT part, state, detail FROM status")
+    reported = {row["part"]: Status(row["state"], row["detail"]) for row in rows}
     return {part: reported.get(part, Status("starting", "")) for part in PARTS}
 
 

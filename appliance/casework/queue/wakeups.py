@@ -1,6 +1,6 @@
 """Wakes a process that has something new in the store, so that an idle one need seldom look.
 
-A ring carries nothing, and one that is lost only costs a second.
+A wake-up carries nothing, and one that is lost only costs a second.
 """
 
 import hashlib
@@ -24,7 +24,7 @@ def _address(folder: Path, listener: Listener) -> str:
     return f"\0inkstand {listener} {hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:32]}"
 
 
-def ring(folder: Path, listener: Listener) -> None:
+def wake(folder: Path, listener: Listener) -> None:
     with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
         line.sendto(b".", socket.MSG_DONTWAIT, _address(folder, listener))
 
@@ -32,13 +32,13 @@ def ring(folder: Path, listener: Listener) -> None:
 @contextmanager
 def listening(folder: Path, listener: Listener) -> Iterator[Callable[[], None]]:
     """Yields the function that waits until it is time to look again."""
-    rung_s = time.monotonic()
+    woken_s = time.monotonic()
 
     def rest() -> None:
-        nonlocal rung_s
-        if select.select([line], [], [], ALERT_S if time.monotonic() - rung_s < ALERT_FOR_S else IDLE_S)[0]:
+        nonlocal woken_s
+        if select.select([line], [], [], ALERT_S if time.monotonic() - woken_s < ALERT_FOR_S else IDLE_S)[0]:
             line.recv(1)
-            rung_s = time.monotonic()
+            woken_s = time.monotonic()
 
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
         with suppress(OSError):

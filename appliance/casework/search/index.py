@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from inkstand.analysis.geometry import Floats, in_steps
 from inkstand.analysis.results import Analysis
 from inkstand.analysis.writer.lda import VECTOR
-from inkstand.analysis.writer.score import Hands, Lines
+from inkstand.analysis.writer.score import Hands, LineVectors, score_of
 from inkstand.casework import runs
 from inkstand.casework.storage.files import INDEX, drafted
 from inkstand.casework.storage.store import Store
@@ -27,7 +27,7 @@ RUNS_AT_ONCE = 20
 
 def row_of(run_id: int, analysis: Analysis) -> bytes:
     """A page with no writing scores minus infinity."""
-    hand = Lines.of([analysis]).hand
+    hand = LineVectors.of([analysis]).hand
     step, direction = in_steps(hand.directions[0])
     return np.array((run_id, hand.commonness[0] if analysis.profile else np.inf, step, direction), ROW).tobytes()
 
@@ -62,11 +62,12 @@ def scores(store: Store, hand: Hands) -> tuple[NDArray[np.int64], Floats]:
     """Each run of the current models in order, and its score against the hand."""
     with _current(store) as file:
         rows = _rows_in(file)
-        directions, likeness = np.asarray(rows["direction"]), np.empty(len(rows), np.float32)
+        directions, products = np.asarray(rows["direction"]), np.empty(len(rows), np.float32)
         for first in range(0, len(rows), ROWS_AT_ONCE):
             part = slice(first, first + ROWS_AT_ONCE)
-            likeness[part] = directions[part].astype(np.float32) @ hand.directions[0]
-        return np.array(rows["run"]), likeness * rows["step"] - (rows["commonness"] + hand.commonness) / 2
+            products[part] = directions[part].astype(np.float32) @ hand.directions[0]
+        cosines = products * rows["step"]
+        return np.array(rows["run"]), score_of(cosines, rows["commonness"], hand.commonness)
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from inkstand.casework.storage.store import Store, StoreError
 LEADS_ONLY = "These are leads, not identifications: some document comes first even if its writer is a stranger."
 NO_LEADS = "No other stored document has handwriting."
 CURRENT_PAGE = """
-    SELECT d.id, d.name, c.name, number, w.name FROM pages JOIN documents d ON d.id = document_id
+    SELECT d.id, d.name, c.name AS "case", number AS page, w.name AS writer
+    FROM pages JOIN documents d ON d.id = document_id
     LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
     LEFT JOIN writers w ON w.id = writer_id WHERE run_id = ? AND superseded_by IS NULL AND disposed_at IS NULL
 """
@@ -55,11 +56,13 @@ def leads_for(
     for row in np.argsort(-scores):
         if len(leads) == count or np.isinf(scores[row]):
             break
-        for document_id, name, case, page, writer in store.rows(CURRENT_PAGE, int(run_ids[row])):
-            if document_id not in but:
-                score = round(float(scores[row]), 3)
-                leads.setdefault(document_id, Lead(document_id, name, case, page, score, writer))
-    notes = [LEADS_ONLY if leads else NO_LEADS, *([about("a", questioned.doubt).reason] if questioned.doubt else [])]
+        for page in store.rows(CURRENT_PAGE, int(run_ids[row])):
+            if page["id"] not in but:
+                leads.setdefault(page["id"], Lead(**page, score=round(float(scores[row]), 3)))
+    notes = [
+        LEADS_ONLY if leads else NO_LEADS,
+        *([about("a", questioned.decline).reason] if questioned.decline else []),
+    ]
     if waiting := store.value(NOT_SEARCHED, int(run_ids[0]) if len(run_ids) else np.iinfo(np.int64).max):
         notes.append(f"Documents that await analysis by the current models were not searched: {waiting}.")
     return list(leads.values()), notes

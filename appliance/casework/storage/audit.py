@@ -2,14 +2,13 @@
 
 import hashlib
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from dataclasses import astuple, dataclass, replace
+from typing import Any, Literal, TypeAlias
 
 from inkstand.casework.storage.clock import now
-
-if TYPE_CHECKING:  # the store logs its own upgrades
-    from inkstand.casework.storage.store import Store
+from inkstand.casework.storage.store import Store
 
 Kind: TypeAlias = Literal[
     "document",
@@ -27,7 +26,12 @@ Kind: TypeAlias = Literal[
 ]
 Row: TypeAlias = tuple[Kind, int]
 
-START, ADOPTED = "0" * 64, "adopted"
+START = "0" * 64
+# Who makes and restores backups.
+BACKUP = "the backup"
+# The action of the entries with which 0.1.0 and 0.2.0 sealed a store that had no log.
+ADOPTED = "adopted"
+SELECT = "SELECT id, at, who, action, document_id, case_id, details, hash FROM audit"
 # What a seal covers, each with its id first. These are part of the store format.
 SEALED: dict[Kind, str] = {
     "document": """SELECT id, sha256, name, (SELECT name FROM cases WHERE id = case_id) AS case_name, superseded_by,
@@ -81,7 +85,7 @@ def chained(previous_hash: str, digest: str) -> str:
 
 
 def record(
-    store: "Store",
+    store: Store,
     who: str,
     action: str,
     document_id: int | None = None,
@@ -95,34 +99,49 @@ def record(
             details["seals"] = seals
         last_id, last_hash = head(store)
         entry = Entry(last_id + 1, now(), who, action, document_id, case_id, json.dumps(details), "")
-        store.rows(
-            "INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *astuple(entry)[:-1], chained(last_hash, entry.digest)
-        )
+        store.insert("audit", **vars(replace(entry, hash=chained(last_hash, entry.digest))))
 
 
-def _seal(store: "Store", kind: Kind, id_: int) -> str:
-    return digest_of(store.rows(f"SELECT * FROM ({SEALED[kind]}) WHERE id = ?", id_)[0])
+def _seal(store: Store, kind: Kind, id_: int) -> str:
+    (row,) = sealed_rows(store, kind, "id = ?", id_)
+    return digest_of(row)
 
 
-def head(store: "Store") -> tuple[int, str]:
+def sealed_rows(store: Store, kind: Kind, condition: str, *values: object) -> list[sqlite3.Row]:
+    return store.rows(f"SELECT sealed.* FROM ({SEALED[kind]}) sealed WHERE {condition} ORDER BY id", *values)
+
+
+def head(store: Store) -> tuple[int, str]:
     """The last entry's number and hash."""
     rows = store.rows("SELECT id, hash FROM audit ORDER BY id DESC LIMIT 1")
-    return (rows[0][0], rows[0][1]) if rows else (0, START)
+    return (rows[0]["id"], rows[0]["hash"]) if rows else (0, START)
 
 
-def entries(store: "Store", document_id: int | None = None) -> Iterator[Entry]:
-    chosen = ("", ()) if document_id is None else ("WHERE document_id = ?", (document_id,))
-    return (Entry(*row) for row in store.stream(f"SELECT * FROM audit {chosen[0]} ORDER BY id", *chosen[1]))
+def entries(store: Store, document_id: int | None = None) -> Iterator[Entry]:
+    if document_id is None:
+        rows = store.stream(f"{SELECT} ORDER BY id")
+    else:
+        rows = store.stream(f"{SELECT} WHERE document_id = ? ORDER BY id", document_id)
+    return (Entry(**row) for row in rows)
 
 
-def latest_of_case(store: "Store", case_id: int, count: int, skip: int) -> list[Entry]:
-    query = """SELECT * FROM audit WHERE case_id = ? OR document_id IN (SELECT id FROM documents WHERE case_id = ?)
+def latest_of_case(store: Store, case_id: int, count: int, skip: int) -> list[Entry]:
+    query = f"""{SELECT} WHERE case_id = ? OR document_id IN (SELECT id FROM documents WHERE case_id = ?)
                ORDER BY id DESC LIMIT ? OFFSET ?"""
-    return [Entry(*row) for row in store.rows(query, case_id, case_id, count, skip)]
+    return [Entry(**row) for row in store.rows(query, case_id, case_id, count, skip)]
 
 
-def adopt(store: "Store") -> None:
-    """Seals what a store held before it had a log."""
-    for kind, query in SEALED.items():
-        for row in store.rows(f"SELECT id FROM ({query})"):
-            record(store, "upgrade", ADOPTED, rows=[(kind, row[0])])
+def latest_by_backup(store: Store, actions: tuple[str, str]) -> Entry | None:
+    # The name is in the statement, so that SQLite uses the index of these entries.
+    query = f"{SELECT} WHERE who = '{BACKUP}' AND action IN (?, ?) ORDER BY id DESC LIMIT 1"
+    return next((Entry(**row) for row in store.rows(query, *actions)), None)
+
+
+def hash_at(store: Store, entry_id: int) -> str:
+    return str(store.value("SELECT hash FROM audit WHERE id = ?", entry_id) or START)
+
+
+def latest_time(store: Store) -> str | None:
+    """Among the last entries, whose order is not the clock's if that has gone back."""
+    latest: str | None = store.value("SELECT max(at) FROM (SELECT at FROM audit ORDER BY id DESC LIMIT 100)")
+    return latest

@@ -2,20 +2,22 @@
 
 import fcntl
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from inkstand.casework.storage import audit
 from inkstand.drivers.errors import RefusalError
 
-FORMAT_VERSION = 3
+OLDEST_FORMAT, FORMAT_VERSION = 2, 3
 SCHEMA = Path(__file__).with_name("schema")
 DATABASE = "inkstand.sqlite3"
 # What a full or failing disk raises.
 STORAGE_ERRORS = (OSError, sqlite3.OperationalError)
+# The same, and what a damaged database raises.
+STORAGE_OR_DAMAGE_ERRORS = (OSError, sqlite3.DatabaseError)
 
 
 class StoreError(RefusalError):
@@ -37,11 +39,20 @@ def create_store(folder: Path) -> None:
             os.close(os.open(folder / DATABASE, os.O_CREAT | os.O_RDWR, 0o600))
             connection = sqlite3.connect(folder / DATABASE)
             if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                schema = (SCHEMA / "1.sql").read_text()
+                schema = (SCHEMA / f"{OLDEST_FORMAT}.sql").read_text()
                 connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
             connection.close()
-    except (OSError, sqlite3.DatabaseError) as error:
+    except STORAGE_OR_DAMAGE_ERRORS as error:
         raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
+
+
+def open_copy(database: Path, folder: Path) -> "Store":
+    """Makes a store in the folder from what `Store.copy_to` wrote, which is only read."""
+    (folder / DATABASE).touch(0o600)
+    shutil.copyfile(database, folder / DATABASE)
+    with closing(sqlite3.connect(folder / DATABASE)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    return Store(folder)
 
 
 class Store:
@@ -55,7 +66,7 @@ class Store:
         self._connection.create_function("folded", 1, lambda text: text and text.casefold(), deterministic=True)
         try:
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
-            if 0 < self.value("PRAGMA user_version") < FORMAT_VERSION:
+            if OLDEST_FORMAT <= self.value("PRAGMA user_version") < FORMAT_VERSION:
                 self._upgrade()
             version = self.value("PRAGMA user_version")
         except sqlite3.DatabaseError as error:
@@ -63,9 +74,9 @@ class Store:
             raise StoreError(f"The store in {folder} cannot be opened: {error}.") from error
         if version != FORMAT_VERSION:
             self.close()
-            raise StoreError(
-                f"The store in {folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
-            )
+            cause = f"The store in {folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
+            remedy = " Open it once with Inkstand 0.2.0, as `inkstand list` does, and that upgrades it."
+            raise StoreError(cause + remedy if version == 1 else cause)
 
     def _upgrade(self) -> None:
         """All or nothing. Each script leads from the format before it."""
@@ -77,8 +88,6 @@ class Store:
                     if sqlite3.complete_statement(statement := statement + line):  # `executescript` would commit
                         self.rows(statement)
                         statement = ""
-            if found == 1:
-                audit.adopt(self)
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +101,15 @@ class Store:
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Runs any statement."""
         return self._connection.execute(sql, values).fetchall()
+
+    def insert(self, table: str, /, **columns: object) -> int:
+        """Returns the new row's id."""
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self._connection.execute(statement, tuple(columns.values())).lastrowid or 0
+
+    def copy_to(self, folder: Path) -> None:
+        """The database as it is at one moment, while writers go on."""
+        self.rows("VACUUM INTO CAST(? AS TEXT)", os.fsencode(folder / DATABASE))
 
     def stream(self, sql: str, *values: object) -> Iterator[sqlite3.Row]:
         return self._connection.execute(sql, values)

@@ -31,7 +31,7 @@ def record_faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
             yield from ({"fault": f"The database is damaged: {finding}"} for finding in findings)
             seals: dict[str, str] = {}
             yield from _log_faults(store, set(heads), seals)
-            rows = ((f"{kind} {row[0]}", row) for kind, query in audit.SEALED.items() for row in store.stream(query))
+            rows = ((f"{kind} {row['id']}", row) for kind, query in audit.SEALED.items() for row in store.stream(query))
             yield from seal_faults(rows, seals)
     except sqlite3.DatabaseError as error:
         yield {"fault": f"The database is damaged: {error}"}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from inkstand.analysis.writer.normalise import ROWS, ZOOM, redrawn
 from inkstand.drivers.page import Pixels
-from training.writer_examples import Traced
+from training.writers.examples import Skeletonised
 
 # About five letters. On longer stretches the network learns its own writers and does worse on others.
 COLUMNS, STRETCHES = 64, 96
@@ -20,10 +20,10 @@ AS_WRITTEN_WEIGHT = 2
 
 
 class Writers:
-    def __init__(self, pages: Sequence[Traced]) -> None:
+    def __init__(self, pages: Sequence[Skeletonised]) -> None:
         lines = defaultdict[tuple[str, str], list[Pixels]](list)
         for each in pages:
-            long = [line.centrelines for line in each.packed if 8 * line.centrelines.shape[1] > 1.5 * ZOOM * COLUMNS]
+            long = [line.pixels for line in each.packed if 8 * line.pixels.shape[1] > 1.5 * ZOOM * COLUMNS]
             lines[each.page.source, each.page.writer] += long * (1 if each.varied else AS_WRITTEN_WEIGHT)
         self._lines = [own for own in lines.values() if own]
         self.sources = np.array([source for (source, _), own in lines.items() if own])
@@ -33,8 +33,10 @@ class Writers:
         weights = [sum(line.shape[1] for line in own) ** 0.5 for own in self._lines]
         while True:
             writers = chance.choices(range(len(weights)), weights, k=STRETCHES)
-            ribbon = redrawn(np.hstack([_stretch(chance.choice(self._lines[writer]), chance) for writer in writers]))
-            pictures = ribbon.reshape(ROWS, STRETCHES, COLUMNS, 1).swapaxes(0, 1)
+            end_to_end = redrawn(
+                np.hstack([_stretch(chance.choice(self._lines[writer]), chance) for writer in writers])
+            )
+            pictures = end_to_end.reshape(ROWS, STRETCHES, COLUMNS, 1).swapaxes(0, 1)
             yield np.divide(pictures, 255, dtype=np.float32), np.array(writers, np.int32)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from inkstand.analysis.recognition.glyphs import to_cell
 from inkstand.drivers.page import Pixels, Points
 from inkstand.models import CHARACTERS
-from training.glyph_sets import ENLARGEMENT, Glyphs, enlarged, trimmed
+from training.characters.glyph_sets import ENLARGEMENT, Glyphs, enlarged, trimmed
 
 ASCENDING, DESCENDING = "bdfhklt", "gjpqy"
 # Lower case in roughly the proportions of running text.

@@ -48,7 +48,7 @@ def page_strips(page: Page, turn_degrees: int = 0) -> list[Strip]:
 
 def examples_of(page: CorpusPage) -> list[Example]:
     """A page with no transcription still shows what handwriting looks like, and which way up."""
-    strips = page_strips(page.read())
+    strips = page_strips(page.read_as_given())
     if page.source == "csafe":
         return [Example(strip.picture(ZOOM)) for strip in strips]
     return [Example(strip.picture(ZOOM), as_symbols(text)) for strip, text in _paired(page, strips)]

@@ -1,14 +1,10 @@
-"""Fits the flag to the train split's style labels. Run it after any change to the analysis or the line network.
+"""Fits the flag to the train split's style labels."""
 
-python -m training.style CORPUS
-"""
-
-import argparse
 import random
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from multiprocessing import Pool
-from pathlib import Path
 
 import keras
 import msgspec
@@ -18,11 +14,12 @@ from inkstand.analysis.geometry import Floats, Indices
 from inkstand.analysis.measures.joins import Joins
 from inkstand.analysis.measures.style import FEWEST_WORDS_IN_A_LINE, StyleModel, is_enough, label_of
 from inkstand.models import STYLE_MODEL
-from training import style_network
-from training.corpus import train_pages
-from training.style_examples import SYNTHETIC_PAGES, Styled, synthetic, with_other_pens
+from training.corpus import CorpusPage
+from training.staging import Figures, Staging
+from training.style import network as style_network
+from training.style.examples import Styled, synthetic, with_other_pens
 
-SEED, FOLDS = 1, 6
+SEED = 1
 LABELS = ("print", "mixed", "cursive")
 RIDGE, SYNTHETIC_WEIGHT = 110, 0.6
 # The few counted features are penalised less than the line network's many.
@@ -45,18 +42,22 @@ class Ridge:
         return StyleModel(numbers[0], numbers[1], numbers[2], tuple(numbers[3:]))
 
 
-def tuned(real: list[Styled], drawn: list[Styled], chance: random.Random) -> keras.Model:
-    ribbons = [(page.ribbon, page.joinedness) for page in real + drawn]
-    return style_network.tuned(ribbons, [1.0] * len(real) + [SYNTHETIC_WEIGHT] * len(drawn), chance)
+def tuned(writers: list[list[Styled]], drawn: list[Styled], staging: Staging, chance: random.Random) -> keras.Model:
+    real = [*chain(*writers)]
+    return style_network.tuned(real + drawn, [1.0] * len(real) + [SYNTHETIC_WEIGHT] * len(drawn), staging, chance)
 
 
-def as_unseen(writers: list[list[Styled]], drawn: list[Styled], chance: random.Random) -> list[list[Styled]]:
-    """Each line's look is replaced by that from a network that was tuned without its writer."""
-    unseen = list(writers)
-    for fold in range(FOLDS):
-        network = tuned([*chain(*(pens for i, pens in enumerate(writers) if i % FOLDS != fold))], drawn, chance)
-        for index in range(fold, len(writers), FOLDS):
-            unseen[index] = [_looked_at(page, network) for page in writers[index]]
+def as_unseen(writers: list[list[Styled]], drawn: list[Styled], staging: Staging) -> list[list[Styled]]:
+    """Each line gets its look from a network that was tuned without its writer."""
+    folds, unseen = staging.recipe.style_folds, list(writers)
+
+    def looked_at(fold: int) -> list[list[Styled]]:
+        others = [pens for index, pens in enumerate(writers) if index % folds != fold]
+        network = tuned(others, drawn, staging, random.Random(f"{SEED} {fold}"))
+        return [[_looked_at(page, network) for page in pens] for pens in writers[fold::folds]]
+
+    for fold in range(folds):
+        unseen[fold::folds] = staging.once(f"style fold {fold}", partial(looked_at, fold))
     return unseen
 
 
@@ -65,8 +66,8 @@ def _looked_at(page: Styled, network: keras.Model) -> Styled:
     return replace(page, lines=[replace(line, look=look) for line, look in zip(page.lines, looks, strict=True)])
 
 
-def report(title: str, model: StyleModel, judged: list[tuple[float, int, int]]) -> None:
-    """Each of `judged` is an estimate, its number of pairs, and the true label's index."""
+def report(title: str, model: StyleModel, judged: list[tuple[float, int, int]]) -> float:
+    """Returns the percentage wrong. Each of `judged` is an estimate, its count of pairs, and the label's index."""
     chances = np.array([model.probabilities(estimate, pairs) for estimate, pairs, _ in judged])
     said: Indices = np.array([LABELS.index(label_of(print_, cursive)) for print_, _, cursive in chances])
     true, stated = np.array([label for _, _, label in judged]), chances[np.arange(len(said)), said]
@@ -76,12 +77,13 @@ def report(title: str, model: StyleModel, judged: list[tuple[float, int, int]]) 
     print(f"{title}: three-way {np.mean(said == true):.1%} of {len(true)}; on the right side:", *sides)
     for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 1)):
         own = (stated > low) & (stated <= high)
-        print(
-            f"  {own.sum()} stated {stated[own].mean():.0%} on average, and were right {(said == true)[own].mean():.0%}"
-        )
+        if own.any():
+            right = (said == true)[own].mean()
+            print(f"  {own.sum()} stated {stated[own].mean():.0%} on average, and were right {right:.0%}")
+    return 100 * float(np.mean(said != true))
 
 
-def fit(writers: list[list[Styled]], labels: list[int], drawn: list[Styled]) -> StyleModel:
+def fit(writers: list[list[Styled]], labels: list[int], drawn: list[Styled]) -> tuple[StyleModel, Figures]:
     """The size of the error, and the report, come from leaving each writer out."""
     look_bias = float(np.mean([page.joinedness - page.whole.look / page.whole.frames for page in chain(*writers)]))
     by_page, by_line, traced, page_errors, line_errors = [], [], [], [], []
@@ -99,24 +101,20 @@ def fit(writers: list[list[Styled]], labels: list[int], drawn: list[Styled]) -> 
     pair_variance = float(np.mean(line_errors))
     page_variance = float(np.mean(page_errors) - np.mean([pair_variance / pairs for _, pairs, _ in by_page]))
     model = Ridge([*chain(*writers)], drawn).model(look_bias, page_variance, pair_variance)
-    for title, judged in (("Pages", by_page), ("Traced as strokes", traced), ("Lines, by their page's label", by_line)):
-        report(title, model, judged)
-    return model
+    judged = {"pages": by_page, "pages traced as strokes": traced, "lines": by_line}
+    return model, {f"{title} wrong, %": report(title, model, each) for title, each in judged.items()}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    # Each writer has one labelled page.
-    pages, chance = [page for page in train_pages(parser.parse_args().corpus) if page.style], random.Random(SEED)
+def examples(pages: list[CorpusPage], drawn_count: int) -> tuple[list[list[Styled]], list[Styled]]:
     with Pool() as pool:
-        writers, drawn = pool.map(with_other_pens, pages), pool.map(synthetic, range(SYNTHETIC_PAGES))
-    keras.utils.set_random_seed(SEED)
-    model = fit(as_unseen(writers, drawn, chance), [LABELS.index(page.style) for page in pages], drawn)
-    ribbons = [(page.ribbon, page.joinedness) for page in chain(*writers)]
-    style_network.export(tuned([*chain(*writers)], drawn, chance), ribbons, chance)
+        return pool.map(with_other_pens, pages), pool.map(partial(synthetic, count=drawn_count), range(drawn_count))
+
+
+def rebuild(staging: Staging) -> Figures:
+    pages = [page for page in staging.pages() if page.style]  # one for each writer
+    writers, drawn = staging.once("style examples", lambda: examples(pages, staging.recipe.drawn_style_pages))
+    model, figures = fit(as_unseen(writers, drawn, staging), [LABELS.index(page.style) for page in pages], drawn)
     STYLE_MODEL.write_bytes(msgspec.json.encode(model) + b"\n")
-
-
-if __name__ == "__main__":
-    main()
+    chance = random.Random(SEED)
+    style_network.export(tuned(writers, drawn, staging, chance), [*chain(*writers)], staging, chance)
+    return figures

@@ -3,23 +3,29 @@
 import itertools
 import random
 from collections.abc import Sequence
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+from inkstand.analysis.geometry import Floats
 from inkstand.analysis.writer.normalise import ROWS
 from inkstand.models import WRITER_CELL, WRITER_MEMBERS, WRITER_NETWORK
+from training.checkpoints import rounds_left
 from training.int8 import quantised
-from training.writer_batches import Writers
+from training.staging import Figures, Staging
+from training.writers import lda
+from training.writers.batches import Writers
+from training.writers.examples import skeletonise_pages, unseen_by
 
 FEATURES, EMBEDDING = 384, 192
 WINDOW_COLUMNS = 768
 # Of the additive-margin softmax (Wang et al., 2018).
 MARGIN, SHARPNESS = 0.1, 20.0
-REPORTS = 20
 
 
 class FusedNormalisation(keras.layers.BatchNormalization):  # type: ignore[misc]
@@ -34,10 +40,6 @@ class FusedNormalisation(keras.layers.BatchNormalization):  # type: ignore[misc]
         return flow
 
 
-def weights_path(member: int) -> Path:
-    return Path(f"build/writers-{member}.weights.h5")
-
-
 def build_member() -> keras.Model:
     """Each cell's features describe the ink within about a letter of it."""
     flow = lines = keras.Input((ROWS, None, 1))
@@ -47,14 +49,13 @@ def build_member() -> keras.Model:
     return keras.Model(lines, flow)
 
 
-def train_member(member: int, writers: Writers, steps: int, bfloat16: bool) -> None:
-    """In a process of its own."""
+def train_member(member: int, writers: Writers, staging: Staging) -> list[Floats]:
+    """Returns its weights. Each member has a process of its own."""
+    steps, rounds = staging.recipe.writer_steps, staging.recipe.checkpoints
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
     keras.utils.set_random_seed(member)
-    keras.mixed_precision.set_global_policy("mixed_bfloat16" if bfloat16 else "float32")
     network = build_member()
-    keras.mixed_precision.set_global_policy("float32")
     layers = keras.layers.BatchNormalization(), keras.layers.Dropout(0.1), keras.layers.Dense(EMBEDDING, use_bias=False)
     head = keras.Sequential([keras.Input((FEATURES,)), *layers])
     centres = keras.Variable(keras.random.normal((len(writers.sources), EMBEDDING), stddev=0.1))
@@ -65,12 +66,13 @@ def train_member(member: int, writers: Writers, steps: int, bfloat16: bool) -> N
     )
     optimiser = keras.optimizers.AdamW(rate, weight_decay=0.1, beta_2=0.99)
     variables = [*network.trainable_variables, *head.trainable_variables, centres]
+    optimiser.build(variables)
 
     @tf.function  # type: ignore[untyped-decorator]
     def step(pictures: Any, truth: Any) -> Any:
         ink = tf.nn.avg_pool2d(pictures, WRITER_CELL, WRITER_CELL, "VALID") ** 0.5
         with tf.GradientTape() as tape:
-            features = tf.cast(network(pictures, training=True), tf.float32)
+            features = network(pictures, training=True)
             pooled = tf.reduce_sum(features * ink, (1, 2)) / (tf.reduce_sum(ink, (1, 2)) + 1)
             embedded = tf.nn.l2_normalize(head(pooled, training=True), 1)
             cosines = tf.matmul(embedded, tf.nn.l2_normalize(centres, 1), transpose_b=True)
@@ -79,23 +81,34 @@ def train_member(member: int, writers: Writers, steps: int, bfloat16: bool) -> N
         optimiser.apply(tape.gradient(loss, variables), variables)
         return loss
 
-    stream = writers.batches(random.Random(member))
-    weights_path(member).parent.mkdir(exist_ok=True)
-    for report in range(1, REPORTS + 1):
-        loss = np.mean([step(*batch) for batch in itertools.islice(stream, steps // REPORTS)])
-        print(f"member {member}, {report}/{REPORTS}: loss {loss:.3f}", flush=True)
-        network.save_weights(weights_path(member))
+    state = [*network.variables, *head.variables, centres, *optimiser.variables]
+    for number in rounds_left(staging.checkpoint(f"writers {member}"), rounds, state):
+        stream = writers.batches(random.Random(f"{member} {number}"))
+        loss = np.mean([step(*batch) for batch in itertools.islice(stream, steps // rounds)])
+        print(f"member {member}, {number}/{rounds}: loss {loss:.3f}", flush=True)
+    return list(network.get_weights())
 
 
-def export(writers: Writers) -> None:
+def export(weights: Sequence[list[Floats]], writers: Writers) -> None:
     """With a fixed width, so that the runtime plans its work once."""
     members: Sequence[keras.Model] = [build_member() for _ in range(WRITER_MEMBERS)]
-    for number, member in enumerate(members):
-        member.load_weights(weights_path(number))
+    for member, trained in zip(members, weights, strict=True):
+        member.set_weights(trained)
     window = keras.Input((ROWS, WINDOW_COLUMNS, 1), 1, name="lines")
     network = keras.Model(window, {f"member{number}": member(window) for number, member in enumerate(members)})
-    ribbons = [
-        np.hstack(list(pictures))[None] for pictures, _ in itertools.islice(writers.batches(random.Random(0)), 20)
-    ]
-    windows = [part for ribbon in ribbons for part in np.split(ribbon, ribbon.shape[2] // WINDOW_COLUMNS, axis=2)]
+    rows = [np.hstack(list(pictures))[None] for pictures, _ in itertools.islice(writers.batches(random.Random(0)), 20)]
+    windows = [part for row in rows for part in np.split(row, row.shape[2] // WINDOW_COLUMNS, axis=2)]
     WRITER_NETWORK.write_bytes(quantised(network, windows))
+
+
+def rebuild(staging: Staging) -> Figures:
+    """How well the profile tells writers apart shows in the calibration's figures."""
+    pages = staging.pages()
+    examples, unseen = staging.once("writer examples", lambda: skeletonise_pages(pages)), unseen_by(pages)
+    members = range(WRITER_MEMBERS)
+    seen = (Writers([each for each in examples if unseen[each.page.writer] != member]) for member in members)
+    with ProcessPoolExecutor(WRITER_MEMBERS, get_context("spawn")) as workers:
+        weights = list(workers.map(partial(train_member, staging=staging), members, seen))
+    export(weights, Writers(examples))
+    lda.fit(examples, unseen)
+    return {}

@@ -28,11 +28,12 @@ class Glyphs:
         return np.stack([to_cell(trimmed(enlarged(image))) for image in self.images])
 
 
-def load(corpus: Path, name: str, part: str) -> Glyphs:
+def load(corpus: Path, name: str, part: str, one_in: int = 1) -> Glyphs:
     """One part of a set: `fit`, `validation` (both from the train split) or `test`."""
     stored = np.load(corpus / "characters" / f"{name}.npz")
     test, held_out = stored["test"], stored["writer"] % VALIDATION_ONE_WRITER_IN == 0
-    chosen = {"fit": ~test & ~held_out, "validation": ~test & held_out, "test": test}[part]
+    parts = {"fit": ~test & ~held_out, "validation": ~test & held_out, "test": test}
+    chosen = np.flatnonzero(parts[part])[::one_in]
     return Glyphs(stored["images"][chosen], np.array([CHARACTERS.index(c) for c in stored["labels"][chosen]]))
 
 

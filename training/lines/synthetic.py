@@ -14,9 +14,10 @@ from inkstand.analysis.geometry import Floats
 from inkstand.analysis.layout.normalise import CENTRE_ROW, MARGIN_COLUMNS, MIDDLE_ROWS, ROWS
 from inkstand.demo.hands import random_hand, write
 from inkstand.demo.samples import as_image
+from inkstand.drivers.errors import RefusalError
 from inkstand.drivers.page import Page, Pixels
-from training.augment import MIDDLE_ZONE_PX, Compositor
-from training.line_examples import ZOOM, Example, as_symbols, page_strips, sideways
+from training.characters.augment import MIDDLE_ZONE_PX, Compositor
+from training.lines.examples import ZOOM, Example, as_symbols, page_strips, sideways
 
 # From Debian's packages, which the model card names. The rest of each family is symbols or imitates handwriting.
 FONT_FOLDERS = (Path("/usr/share/fonts"), Path("/usr/share/texmf/fonts"))
@@ -45,10 +46,10 @@ def drawn(texts: Sequence[str], chance: random.Random) -> Iterator[Example]:
         yield Example(strips[0].picture(ZOOM), text)
 
 
-def installed_fonts() -> list[Path]:
+def installed_fonts(fewest: int) -> list[Path]:
     fonts = sorted(f for folder in FONT_FOLDERS for f in folder.rglob("*.[ot]tf") if re.match(FONT_FAMILIES, f.name))
-    if len(fonts) < 90:
-        raise SystemExit("Install the font packages that models/MODEL_CARD.md names.")
+    if len(fonts) < fewest:
+        raise RefusalError("Install the font packages that models/MODEL_CARD.md names.")
     return fonts
 
 

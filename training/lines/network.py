@@ -1,13 +1,8 @@
-"""Trains the line network on the transcriptions with CTC, and writes it as full-integer int8 TFLite.
+"""Trains the line network on the transcriptions with CTC, and writes it as full-integer int8 TFLite."""
 
-python -m training.lines CORPUS
-"""
-
-import argparse
 import itertools
 import random
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -17,17 +12,18 @@ import tensorflow as tf
 
 from inkstand.analysis.layout.normalise import ROWS
 from inkstand.models import BLANK, LINE_NETWORK, POSES, SYMBOLS
-from training import glyph_sets, synthetic_lines
-from training.augment import Compositor
-from training.corpus import train_pages
+from training.characters import glyph_sets
+from training.characters.augment import Compositor
+from training.checkpoints import rounds_left
 from training.int8 import quantised
-from training.line_batches import FRAMES, RIBBON_COLUMNS, UNKNOWN, batches
-from training.line_examples import ZOOM, Example, examples_of, sideways
+from training.lines import synthetic
+from training.lines.batches import BATCH_COLUMNS, FRAMES, UNKNOWN, batches
+from training.lines.examples import ZOOM, Example, examples_of, sideways
+from training.staging import Figures, Staging
 
 SEED = 1
 WINDOW_COLUMNS = 1024
-FLOAT_WEIGHTS = Path("build/lines.weights.h5")
-REPORTS = 20
+FLOAT_WEIGHTS = "lines.weights.h5"
 # Most lines are upright, and the network must not simply say so.
 RARE_POSE_WEIGHT = 6.0
 Pools = list[tuple[Sequence[Example], float]]
@@ -51,24 +47,25 @@ def build_network(columns: int | None, batch: int | None = None) -> keras.Model:
     return keras.Model(strip, {name: keras.layers.Conv2D(width, 1)(flow) for name, width in widths.items()} | features)
 
 
-def gather(corpus: Path, chance: random.Random) -> tuple[Pools, list[Example]]:
+def gather(staging: Staging) -> tuple[Pools, list[Example]]:
     """The pools to train on, each with its share, and the held-out writers' lines."""
-    pages = train_pages(corpus)
+    pages, recipe, chance = staging.pages(), staging.recipe, random.Random(SEED)
     fitted = [page for page in pages if not page.held_out]
     paper, tablet, unread = (
         [example for page in fitted if page.source in sources for example in examples_of(page)]
         for sources in (("iam", "copiste"), ("ondb",), ("csafe",))
     )
     texts = [example.text for example in paper]
-    glyphs = [Compositor(glyph_sets.load(corpus, name, "fit"), chance) for name in ("unipen", "unipen", "sd19")]
-    composed = [synthetic_lines.composed(chance.choice(glyphs), text, chance) for text in texts]
-    drawn = [example for _ in range(200) for example in synthetic_lines.drawn(texts, chance)]
-    fonts = synthetic_lines.installed_fonts() * 2
-    typeset = [example for font in fonts for example in synthetic_lines.printed(font, texts, chance)]
+    unipen, sd19 = (Compositor(glyph_sets.load(staging.corpus, name, "fit"), chance) for name in ("unipen", "sd19"))
+    composed = [synthetic.composed(chance.choice([unipen, unipen, sd19]), text, chance) for text in texts]
+    drawn = [example for _ in range(recipe.drawn_lines) for example in synthetic.drawn(texts, chance)]
+    fonts = synthetic.installed_fonts(recipe.fewest_fonts)[: recipe.most_fonts] * 2
+    typeset = [example for font in fonts for example in synthetic.printed(font, texts, chance)]
     printed = [[example for example in typeset if bool(example.text) == level] for level in (True, False)]
-    on_side = [example for page in fitted[::6] for example in sideways(page.read(), chance.choice([90, 270]))]
+    on_side = [example for page in fitted[::6] for example in sideways(page.read_as_given(), chance.choice([90, 270]))]
     pools = zip((paper, tablet, unread, composed, drawn, *printed, on_side), (45, 28, 4, 9, 1, 10, 1, 2), strict=True)
-    return list(pools), [example for page in pages if page.held_out and page.lines for example in examples_of(page)]
+    held_out = [example for page in pages if page.held_out and page.lines for example in examples_of(page)]
+    return [(pool, share) for pool, share in pools if pool], held_out
 
 
 def loss_of(outputs: dict[str, Any], batch: dict[str, Any]) -> Any:
@@ -98,26 +95,26 @@ def loss_of(outputs: dict[str, Any], batch: dict[str, Any]) -> Any:
     ) / FRAMES
 
 
-def train(pools: Pools, held_out: Sequence[Example], steps: int, chance: random.Random) -> keras.Model:
-    network = build_network(None)
+def train(pools: Pools, held_out: Sequence[Example], staging: Staging) -> keras.Model:
+    network, steps, rounds = build_network(None), staging.recipe.line_steps, staging.recipe.checkpoints
     rate = keras.optimizers.schedules.CosineDecay(
         1e-4, 0.98 * steps, 0.005, warmup_target=3e-3, warmup_steps=steps / 50
     )
     optimiser = keras.optimizers.AdamW(rate, weight_decay=0.06, beta_2=0.99, global_clipnorm=2)
+    optimiser.build(network.trainable_variables)
 
     @tf.function(reduce_retracing=True)  # type: ignore[untyped-decorator]
     def step(batch: dict[str, Any]) -> Any:
         with tf.GradientTape() as tape:
-            loss = loss_of(network(batch["ribbon"], training=True), batch)
+            loss = loss_of(network(batch["picture"], training=True), batch)
         optimiser.apply(tape.gradient(loss, network.trainable_variables), network.trainable_variables)
         return loss
 
-    stream = batches(pools, chance)
-    for report in range(1, REPORTS + 1):
-        loss = np.mean([step(batch) for batch in itertools.islice(stream, steps // REPORTS)])
+    for number in rounds_left(staging.checkpoint("lines"), rounds, [*network.variables, *optimiser.variables]):
+        stream = batches(pools, random.Random(f"{SEED} {number}"))
+        loss = np.mean([step(batch) for batch in itertools.islice(stream, steps // rounds)])
         error = symbol_error_pct(network, held_out)
-        print(f"{report}/{REPORTS}: loss {loss:.4f}, held-out writers' character error {error:.1f}%", flush=True)
-        network.save_weights(FLOAT_WEIGHTS)
+        print(f"{number}/{rounds}: loss {loss:.4f}, held-out writers' character error {error:.1f}%", flush=True)
     return network
 
 
@@ -132,26 +129,19 @@ def symbol_error_pct(network: keras.Model, examples: Sequence[Example]) -> float
     return 100 * float(np.sum(errors)) / sum(map(len, true))
 
 
-def export(pools: Pools, chance: random.Random) -> None:
+def export(trained: keras.Model, pools: Pools) -> None:
     """With a fixed width, so that the runtime plans its work once."""
     network = build_network(WINDOW_COLUMNS, 1)
-    network.load_weights(FLOAT_WEIGHTS)
-    ribbons = [batch["ribbon"] for batch in itertools.islice(batches(pools, chance), 30)]
-    windows = [window for ribbon in ribbons for window in np.split(ribbon, RIBBON_COLUMNS // WINDOW_COLUMNS, axis=2)]
+    network.set_weights(trained.get_weights())
+    pictures = [batch["picture"] for batch in itertools.islice(batches(pools, random.Random(SEED)), 30)]
+    windows = [window for picture in pictures for window in np.split(picture, BATCH_COLUMNS // WINDOW_COLUMNS, axis=2)]
     LINE_NETWORK.write_bytes(quantised(network, windows))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--steps", type=int, default=48_000)
-    arguments, chance = parser.parse_args(), random.Random(SEED)
+def rebuild(staging: Staging) -> Figures:
+    pools, held_out = staging.once("line examples", lambda: gather(staging))
     keras.utils.set_random_seed(SEED)
-    FLOAT_WEIGHTS.parent.mkdir(exist_ok=True)
-    pools, held_out = gather(arguments.corpus, chance)
-    train(pools, held_out, arguments.steps, chance)
-    export(pools, chance)
-
-
-if __name__ == "__main__":
-    main()
+    network = train(pools, held_out, staging)
+    network.save_weights(staging.checkpoint(FLOAT_WEIGHTS))  # the style network starts from them
+    export(network, pools)
+    return {"characters wrong, %": symbol_error_pct(network, held_out)}

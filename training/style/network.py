@@ -14,19 +14,19 @@ from inkstand.analysis.recognition.line_network import INKED_SHADE
 from inkstand.drivers.page import Pixels
 from inkstand.models import COLUMNS_PER_FRAME, STYLE_NETWORK
 from training.int8 import quantised
-from training.line_batches import distorted
-from training.line_examples import ZOOM, Example
-from training.lines import FLOAT_WEIGHTS, WINDOW_COLUMNS, build_network
+from training.lines.batches import distorted
+from training.lines.examples import ZOOM, Example
+from training.lines.network import FLOAT_WEIGHTS, WINDOW_COLUMNS, build_network
+from training.staging import Staging
+from training.style.examples import Styled
 
-STEPS, BATCH, RATE = 1400, 6, 4e-4
+BATCH, RATE = 6, 4e-4
 USUAL_JOINEDNESS = 0.55
-# A page's strips end to end at `ZOOM`, with its joinedness.
-Ribbon = tuple[Pixels, float]
 
 
-def build_style_network(columns: int | None, batch: int | None = None) -> keras.Model:
+def build_style_network(staging: Staging, columns: int | None, batch: int | None = None) -> keras.Model:
     reader = build_network(columns, batch)
-    reader.load_weights(FLOAT_WEIGHTS)
+    reader.load_weights(staging.checkpoint(FLOAT_WEIGHTS))
     features = keras.layers.Concatenate()([reader.output["shapes"], reader.output["letters"]])
     joined = keras.layers.Rescaling(0.3, USUAL_JOINEDNESS)(
         keras.layers.Conv2D(1, 1, kernel_initializer="zeros")(features)
@@ -34,9 +34,9 @@ def build_style_network(columns: int | None, batch: int | None = None) -> keras.
     return keras.Model(reader.input, {"joinedness": joined})
 
 
-def tuned(ribbons: Sequence[Ribbon], weights: Sequence[float], chance: random.Random) -> keras.Model:
-    network, noise = build_style_network(None), np.random.default_rng(chance.getrandbits(32))
-    optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(RATE, STEPS))
+def tuned(pages: Sequence[Styled], weights: Sequence[float], staging: Staging, chance: random.Random) -> keras.Model:
+    network, noise = build_style_network(staging, None), np.random.default_rng(chance.getrandbits(32))
+    optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(RATE, staging.recipe.style_steps))
 
     @tf.function  # type: ignore[untyped-decorator]
     def step(windows: Any, targets: Any) -> None:
@@ -45,12 +45,10 @@ def tuned(ribbons: Sequence[Ribbon], weights: Sequence[float], chance: random.Ra
             loss = tf.reduce_mean(tf.square(sums / tf.maximum(frames, 1) - targets))
         optimiser.apply(tape.gradient(loss, network.trainable_variables), network.trainable_variables)
 
-    for _ in range(STEPS):
-        chosen = chance.choices(ribbons, weights, k=BATCH)
-        step(
-            np.array([_window(ribbon, chance, noise) for ribbon, _ in chosen]),
-            np.array([t for _, t in chosen], np.float32),
-        )
+    for _ in range(staging.recipe.style_steps):
+        chosen = chance.choices(pages, weights, k=BATCH)
+        windows = np.array([_window(page.end_to_end, chance, noise) for page in chosen])
+        step(windows, np.array([page.joinedness for page in chosen], np.float32))
     return network
 
 
@@ -60,10 +58,10 @@ def look_of(network: keras.Model, picture: Pixels) -> float:
     return float(_summed(network, padded[None, :, :, None] / np.float32(255))[0][0])
 
 
-def export(network: keras.Model, ribbons: Sequence[Ribbon], chance: random.Random) -> None:
-    fixed, noise = build_style_network(WINDOW_COLUMNS, 1), np.random.default_rng(chance.getrandbits(32))
+def export(network: keras.Model, pages: Sequence[Styled], staging: Staging, chance: random.Random) -> None:
+    fixed, noise = build_style_network(staging, WINDOW_COLUMNS, 1), np.random.default_rng(chance.getrandbits(32))
     fixed.set_weights(network.get_weights())
-    windows = [_window(ribbon, chance, noise)[None].astype(np.float32) for ribbon, _ in ribbons[::3]]
+    windows = [_window(page.end_to_end, chance, noise)[None].astype(np.float32) for page in pages[::3]]
     STYLE_NETWORK.write_bytes(quantised(fixed, windows))
 
 
@@ -74,7 +72,7 @@ def _summed(network: keras.Model, windows: Any) -> tuple[Any, Any]:
     return tf.reduce_sum(network(windows)["joinedness"][:, 0, :, 0] * inked, 1), tf.reduce_sum(inked, 1)
 
 
-def _window(ribbon: Pixels, chance: random.Random, noise: np.random.Generator) -> Floats:
-    stretch = np.roll(ribbon, chance.randrange(ribbon.shape[1]), axis=1)[:, : ZOOM * WINDOW_COLUMNS]
+def _window(strips: Pixels, chance: random.Random, noise: np.random.Generator) -> Floats:
+    stretch = np.roll(strips, chance.randrange(strips.shape[1]), axis=1)[:, : ZOOM * WINDOW_COLUMNS]
     picture = distorted(Example(np.ascontiguousarray(stretch)), WINDOW_COLUMNS, chance, noise).picture
     return np.pad(picture, ((0, 0), (0, WINDOW_COLUMNS - picture.shape[1])))[:, :, None] / np.float32(255)

@@ -1,4 +1,4 @@
-"""Fits the projection of each member's traits, and its cohort, on the writers whom that member has seen."""
+"""Fits the discriminants of each member's features, and its cohort, on the writers whom that member has seen."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkstand.analysis.geometry import Floats, Indices
-from inkstand.analysis.writer.features import KINDS, Traits, traits_of
-from inkstand.analysis.writer.lda import FORMS, LOOK, Projection, part_lengths
-from inkstand.models import WRITER_MEMBERS, WRITER_PROJECTION
-from training.writer_examples import Traced
+from inkstand.analysis.writer.features import KINDS, LineFeatures, features_of
+from inkstand.analysis.writer.lda import FORMS, LOOK, Lda, part_lengths
+from inkstand.models import WRITER_LDA, WRITER_MEMBERS
+from training.writers.examples import Skeletonised
 
 FORM_BASIS, BASIS_WHITENING = 96, 0.4
 # A rarer letter counts for more each time, by this power of its rarity.
@@ -29,7 +30,7 @@ class Table:
     values: Floats
 
 
-def fit(pages: Sequence[Traced], unseen_by: Mapping[str, int]) -> None:
+def fit(pages: Sequence[Skeletonised], unseen_by: Mapping[str, int]) -> None:
     usual, basis, rarity = _letter_statistics([page for page in pages if not page.varied], unseen_by)
     of_page, looks, letter_forms = [], [], []
     for number, page in enumerate(pages):
@@ -39,7 +40,7 @@ def fit(pages: Sequence[Traced], unseen_by: Mapping[str, int]) -> None:
             looks.append(line.look().sum(axis=1) / line.ink.sum())
             letter_forms.append(line.letter_forms(usual, basis).sum(axis=1) / line.ink.sum())
     names, sources = [each.page.writer for each in of_page], [each.page.source for each in of_page]
-    writer, source = (np.unique(each, return_inverse=True)[1] for each in (names, sources))
+    writer, source = _ranks(np.array(names)), _ranks(np.array(sources))
     as_written, members = np.array([not page.varied for page in of_page]), defaultdict[str, list[Floats]](list)
     for member in range(WRITER_MEMBERS):
         seen = np.array([unseen_by[name] != member for name in names])
@@ -54,19 +55,17 @@ def fit(pages: Sequence[Traced], unseen_by: Mapping[str, int]) -> None:
             members[name].append(array)
     fewest = min(map(len, members["cohort"]))
     members["cohort"] = [cohort[:fewest] for cohort in members["cohort"]]
-    projection = Projection(
-        usual_forms=usual, form_basis=basis, **{name: np.array(own) for name, own in members.items()}
-    )
+    projection = Lda(usual_forms=usual, form_basis=basis, **{name: np.array(own) for name, own in members.items()})
     arrays: dict[str, Any] = {name: array.astype(np.float16) for name, array in vars(projection).items()}
-    np.savez(WRITER_PROJECTION, **arrays)
+    np.savez(WRITER_LDA, **arrays)
 
 
-def _long_lines(page: Traced) -> list[Traits]:
-    lines = traits_of(page.tracings())
+def _long_lines(page: Skeletonised) -> list[LineFeatures]:
+    lines = features_of(page.skeletons())
     return [line for line in lines if line.ink.sum() > SHORTEST_LINE_SHARE * max(each.ink.sum() for each in lines)]
 
 
-def _letter_statistics(pages: Sequence[Traced], unseen_by: Mapping[str, int]) -> tuple[Floats, Floats, Floats]:
+def _letter_statistics(pages: Sequence[Skeletonised], unseen_by: Mapping[str, int]) -> tuple[Floats, Floats, Floats]:
     """Each kind of letter's mean features, the features' main directions, and a weight for each kind and direction."""
     sums, inks, moments = [], [], np.zeros(())
     for page in pages:
@@ -89,16 +88,21 @@ def _letter_statistics(pages: Sequence[Traced], unseen_by: Mapping[str, int]) ->
 def _discriminants(table: Table, count: int, shrinkage: float, whitening: float) -> tuple[Floats, Floats]:
     """Linear discriminant analysis. What sets the collections apart is a nuisance, like what varies within a writer."""
     sources = _means(table.values, table.source)
-    values = table.values - sources[table.source]
+    values = table.values - sources[_ranks(table.source)]
     leading = np.linalg.eigh((values.T @ values).astype(float))[1][:, -LEADING_COMPONENTS:]
     values, apart = values @ leading, (sources - sources.mean(axis=0)) @ leading
     writers = _means(values, table.writer)
-    within = _scatter(values - writers[np.unique(table.writer, return_inverse=True)[1]]) + 2 * _scatter(apart)
+    within = _scatter(values - writers[_ranks(table.writer)]) + 2 * _scatter(apart)
     variances, directions = np.linalg.eigh(within)
     whiten = directions / np.sqrt(variances + shrinkage * variances.mean())
     spreads, axes = np.linalg.eigh(whiten.T @ (_scatter(values) + _scatter(writers)) @ whiten / 2)
     projection = leading @ whiten @ (axes[:, -count:] / (spreads[-count:] + 1) ** (whitening / 2))
     return projection, sources.mean(axis=0) @ projection
+
+
+def _ranks(group: NDArray[Any]) -> Indices:
+    """Each row's group, numbered as `_means` orders them."""
+    return np.unique(group, return_inverse=True)[1]
 
 
 def _means(values: Floats, group: Indices) -> Floats:

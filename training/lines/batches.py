@@ -14,10 +14,10 @@ from inkstand.analysis.layout.normalise import CENTRE_ROW, ROWS
 from inkstand.analysis.recognition.line_network import INKED_SHADE
 from inkstand.drivers.page import Pixels
 from inkstand.models import BLANK, COLUMNS_PER_FRAME, POSES, SYMBOLS
-from training.line_examples import ZOOM, Example
+from training.lines.examples import ZOOM, Example
 
-RIBBON_COLUMNS = 5120
-FRAMES = RIBBON_COLUMNS // COLUMNS_PER_FRAME
+BATCH_COLUMNS = 5120
+FRAMES = BATCH_COLUMNS // COLUMNS_PER_FRAME
 WIDEST_EXAMPLE = 1200
 FLIPS = {"upside down": (0, 1), "mirrored": (1,), "flipped": (0,)}
 FLIPPED_SHARE = 0.13
@@ -29,7 +29,7 @@ def batches(pools: Sequence[tuple[Sequence[Example], float]], chance: random.Ran
     """Each pool is drawn from in proportion to its weight."""
     noise = np.random.default_rng(chance.getrandbits(32))
     while True:
-        examples, room, misses = list[Example](), RIBBON_COLUMNS, 0
+        examples, room, misses = list[Example](), BATCH_COLUMNS, 0
         while misses < 3:
             (pool,) = chance.choices([pool for pool, _ in pools], [weight for _, weight in pools])
             example = chance.choice(pool)
@@ -98,14 +98,14 @@ def _with_another_pen(picture: Pixels, chance: random.Random) -> Pixels:
 
 
 def packed(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
-    """One ribbon, with each example's text and each frame's targets."""
-    ribbon = np.zeros((1, ROWS, RIBBON_COLUMNS, 1), np.float32)
+    """The examples end to end in one picture, with each example's text and each frame's targets."""
+    end_to_end = np.zeros((1, ROWS, BATCH_COLUMNS, 1), np.float32)
     pose, printed, symbol = (np.full(FRAMES, UNKNOWN, np.int32) for _ in range(3))
     reach, spans, left = np.full((FRAMES, 2), UNKNOWN, np.float32), [], 0
     texts = np.full((len(examples), max(len(e.text) for e in examples) + 1), UNKNOWN, np.int32)
     for text, example in zip(texts, examples, strict=True):
         width = example.picture.shape[1]
-        ribbon[0, :, left : left + width, 0] = example.picture / np.float32(255)
+        end_to_end[0, :, left : left + width, 0] = example.picture / np.float32(255)
         first, frames = left // COLUMNS_PER_FRAME, width // COLUMNS_PER_FRAME
         inked = first + np.flatnonzero(example.picture.reshape(ROWS, frames, -1).max(axis=(0, 2)) > INKED_SHADE)
         pose[inked], printed[inked] = POSES.index(example.pose), example.printed
@@ -119,7 +119,7 @@ def packed(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
         left += width
     read = texts[:, 0] != UNKNOWN
     targets = {"texts": texts[read], "pose": pose, "printed": printed, "symbol": symbol, "reach": reach}
-    return {"ribbon": ribbon, "spans": np.array(spans, np.int32)[read]} | targets
+    return {"picture": end_to_end, "spans": np.array(spans, np.int32)[read]} | targets
 
 
 def _place_letters(edges: Floats, text: NDArray[np.int32], symbol: NDArray[np.int32], reach: Floats) -> None:

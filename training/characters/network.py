@@ -1,28 +1,26 @@
-"""Trains the character network and writes it as full-integer int8 TFLite.
+"""Trains the character network and writes it as full-integer int8 TFLite."""
 
-python -m training.characters CORPUS
-"""
-
-import argparse
 import random
-from pathlib import Path
+from functools import partial
 
 import keras
 import numpy as np
 from numpy.typing import NDArray
 
 from inkstand.analysis.recognition.glyphs import CELL_PX
+from inkstand.analysis.recognition.runtime import character_network
 from inkstand.drivers.page import Pixels
 from inkstand.models import CHARACTER_NETWORK, CHARACTERS, NOT_ONE_CHARACTER
-from training import glyph_sets
-from training.augment import Compositor, single_cell
-from training.character_accuracy import accuracy_pct
+from training.characters import glyph_sets
+from training.characters.accuracy import GROUPS, accuracy_pct
+from training.characters.augment import Compositor, single_cell
+from training.checkpoints import rounds_left
 from training.int8 import quantised
+from training.staging import Figures, Staging
 
 SEED = 1
 BATCH = 128
 COMPOSED_PER_GLYPH = 0.16
-FLOAT_NETWORK = Path("build/characters.keras")
 
 
 def build_network() -> keras.Model:
@@ -52,38 +50,55 @@ def epoch_of(glyphs: glyph_sets.Glyphs, chance: random.Random) -> tuple[Pixels, 
     return np.stack(cells)[order], classes[order]
 
 
-def train(glyphs: glyph_sets.Glyphs, validation: glyph_sets.Glyphs, epochs: int) -> keras.Model:
-    network, chance, validation_cells = build_network(), random.Random(SEED), as_input(validation.cells())
+def train(glyphs: glyph_sets.Glyphs, validation: glyph_sets.Glyphs, staging: Staging) -> keras.Model:
+    network, epochs = build_network(), staging.recipe.character_epochs
+    validation_cells = as_input(validation.cells())
     steps = epochs * (1 + COMPOSED_PER_GLYPH) * len(glyphs.classes) // BATCH
     rate = keras.optimizers.schedules.CosineDecay(
         1e-4, 0.96 * steps, 0.002, warmup_target=3e-3, warmup_steps=0.04 * steps
     )
     loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=0.02)
-    network.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), loss)
+    optimiser = keras.optimizers.AdamW(rate, weight_decay=0.05)
+    optimiser.build(network.trainable_variables)
+    variables = [*network.variables, *optimiser.variables]
+    network.compile(optimiser, loss)
     one_hot = np.eye(NOT_ONE_CHARACTER + 1, dtype=np.float32)
-    for epoch in range(epochs):
-        cells, classes = epoch_of(glyphs, chance)
+    for epoch in rounds_left(staging.checkpoint("characters"), epochs, variables):
+        cells, classes = epoch_of(glyphs, random.Random(f"{SEED} {epoch}"))
         network.fit(as_input(cells), one_hot[classes], BATCH, shuffle=False, verbose=2)
         logits = network.predict(validation_cells, BATCH, verbose=0)
-        print(f"epoch {epoch + 1}, SD19 validation writers:", accuracy_pct(logits, validation.classes), flush=True)
+        print(f"epoch {epoch}, SD19 validation writers:", accuracy_pct(logits, validation.classes), flush=True)
     return network
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--epochs", type=int, default=10)
-    arguments = parser.parse_args()
-    keras.utils.set_random_seed(SEED)
-    glyphs = glyph_sets.load(arguments.corpus, "sd19", "fit") + glyph_sets.load(arguments.corpus, "unipen", "fit")
-    network = train(glyphs, glyph_sets.load(arguments.corpus, "sd19", "validation"), arguments.epochs)
-    FLOAT_NETWORK.parent.mkdir(exist_ok=True)
-    network.save(FLOAT_NETWORK)
-    some = glyph_sets.Glyphs(glyphs.images[::37], glyphs.classes[::37])
+def export(network: keras.Model, glyphs: glyph_sets.Glyphs) -> None:
+    every = max(len(glyphs.classes) // 9000, 1)
+    some = glyph_sets.Glyphs(glyphs.images[::every], glyphs.classes[::every])
     cells = as_input(epoch_of(some, random.Random(SEED))[0][:2000])
     both = keras.Model(network.input, {"logits": network.output, "embedding": network.get_layer("embedding").output})
     CHARACTER_NETWORK.write_bytes(quantised(both, list(cells[:, None])))
 
 
-if __name__ == "__main__":
-    main()
+def print_test_accuracy(network: keras.Model, staging: Staging) -> None:
+    """The model card's table. Nothing is decided by it."""
+    print("| set | weights |", " | ".join(GROUPS), "|")
+    for name in ("sd19", "unipen"):
+        glyphs = glyph_sets.load(staging.corpus, name, "test", staging.recipe.one_glyph_in)
+        cells = glyphs.cells()
+        for weights, logits in (
+            ("float", network.predict(as_input(cells), BATCH, verbose=0)),
+            ("int8", character_network().run(cells)["logits"]),
+        ):
+            figures = accuracy_pct(logits, glyphs.classes).values()
+            print(f"| {name.upper()} | {weights} |", " | ".join(f"{figure:.2f}" for figure in figures), "|")
+
+
+def rebuild(staging: Staging) -> Figures:
+    keras.utils.set_random_seed(SEED)
+    load = partial(glyph_sets.load, staging.corpus, one_in=staging.recipe.one_glyph_in)
+    glyphs, validation = load("sd19", "fit") + load("unipen", "fit"), load("sd19", "validation")
+    network = train(glyphs, validation, staging)
+    export(network, glyphs)
+    print_test_accuracy(network, staging)
+    right_pct = accuracy_pct(character_network().run(validation.cells())["logits"], validation.classes)
+    return {f"{group} wrong, %": 100 - right_pct[group] for group in ("digits", "capitals")}

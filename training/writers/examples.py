@@ -1,19 +1,18 @@
-"""Every train page, as it is and with its pen, size and medium varied, traced as the analysis traces it."""
+"""Every train page, as it is and with its pen, size and medium varied, thinned as the analysis thins it."""
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from multiprocessing import Pool
 
 import cv2
 import numpy as np
 
-from inkstand.analysis.pipeline import words_of
-from inkstand.analysis.preprocess.background import cleaned
-from inkstand.analysis.recognition.handwriting import find_writing
-from inkstand.analysis.recognition.words import Words
-from inkstand.analysis.writer.normalise import Tracing, tracings_of
+from inkstand.analysis.recognition.handwriting import find_handwriting
+from inkstand.analysis.recognition.words import Words, find_words
+from inkstand.analysis.writer.normalise import Skeleton, skeletons_of
 from inkstand.drivers.page import Page
 from inkstand.models import WRITER_MEMBERS
 from inkstand.validation.variations import variations_of
@@ -21,15 +20,15 @@ from training.corpus import CorpusPage
 
 
 @dataclass(frozen=True, eq=False)
-class Traced:
+class Skeletonised:
     """The centre lines in `packed` are eight to a byte."""
 
     page: CorpusPage
     varied: bool
-    packed: list[Tracing]
+    packed: list[Skeleton]
 
-    def tracings(self) -> list[Tracing]:
-        return [replace(line, centrelines=np.unpackbits(line.centrelines, axis=1)) for line in self.packed]
+    def skeletons(self) -> list[Skeleton]:
+        return [replace(line, pixels=np.unpackbits(line.pixels, axis=1)) for line in self.packed]
 
 
 def unseen_by(pages: Sequence[CorpusPage]) -> dict[str, int]:
@@ -44,14 +43,14 @@ def unseen_by(pages: Sequence[CorpusPage]) -> dict[str, int]:
     return {writer: place % WRITER_MEMBERS for place, writer in enumerate(ordered)}
 
 
-def trace(pages: Sequence[CorpusPage]) -> list[Traced]:
+def skeletonise_pages(pages: Sequence[CorpusPage]) -> list[Skeletonised]:
     with Pool(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
-        return [traced for each in pool.map(_traced, pages, 4) for traced in each]
+        return [*chain(*pool.map(_skeletonised, pages, 4))]
 
 
-def _traced(source: CorpusPage) -> list[Traced]:
+def _skeletonised(source: CorpusPage) -> list[Skeletonised]:
     return [
-        Traced(source, turn > 0, [replace(t, centrelines=np.packbits(t.centrelines, axis=1)) for t in tracings_of(own)])
+        Skeletonised(source, turn > 0, [replace(t, pixels=np.packbits(t.pixels, axis=1)) for t in skeletons_of(own)])
         for turn, own in enumerate(_lines(source))
         if own
     ]
@@ -59,7 +58,7 @@ def _traced(source: CorpusPage) -> list[Traced]:
 
 def _lines(source: CorpusPage) -> Iterator[list[Words]]:
     def lines_of(page: Page) -> list[Words]:
-        return words_of(find_writing(cleaned(page)))[0]
+        return find_words(find_handwriting(page)[1].readings)[0]
 
     yield (lines := lines_of(page := source.read()))
     if lines:

@@ -1,0 +1,34 @@
+"""All that the store records of one case, in the form that the audit log seals."""
+
+from typing import Any
+
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.store import Store
+
+ITS_DOCUMENTS = "SELECT id FROM documents WHERE case_id = ?"
+ITS_PAIRINGS = f"SELECT id FROM pairings WHERE questioned_id IN ({ITS_DOCUMENTS})"
+OF_CASE: dict[audit.Kind, str] = {
+    "document": f"id IN ({ITS_DOCUMENTS})",
+    "pages": f"id IN ({ITS_DOCUMENTS})",
+    "arrival": f"document_id IN ({ITS_DOCUMENTS})",
+    "correction": f"document_id IN ({ITS_DOCUMENTS})",
+    "run": f"document_id IN ({ITS_DOCUMENTS}) OR id IN ({ITS_PAIRINGS})",
+    "pairing": f"id IN ({ITS_PAIRINGS})",
+    "note": f"run_id IN ({ITS_PAIRINGS}) OR subject IN (SELECT 'exhibit ' || id FROM exhibits WHERE case_id = ?)",
+    "writer": "case_id = ?",
+    "exhibit": "case_id = ?",
+    "report": "case_id = ?",
+}
+
+
+def sealed_records(store: Store, case_id: int) -> dict[audit.Kind, list[dict[str, Any]]]:
+    return {
+        kind: [dict(row) for row in audit.sealed_rows(store, kind, condition, *[case_id] * condition.count("?"))]
+        for kind, condition in OF_CASE.items()
+    }
+
+
+def size_of_originals(store: Store, case_id: int) -> int:
+    """In bytes."""
+    query = "SELECT ifnull(sum(size_bytes), 0) FROM documents JOIN originals USING (sha256) WHERE case_id = ?"
+    return int(store.value(query, case_id))

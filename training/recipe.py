@@ -1,0 +1,74 @@
+"""How much each step of a rebuild does, and how good its result must be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`limits` holds the highest that each step's figures may be: errors on held-out writers of the train split."""
+
+    name: str
+    writers_of_each_set: Mapping[str, int] | None  # None takes every writer, with all their pages
+    one_glyph_in: int
+    character_epochs: int
+    fewest_fonts: int
+    most_fonts: int | None
+    drawn_lines: int
+    line_steps: int
+    drawn_style_pages: int
+    style_steps: int
+    style_folds: int
+    writer_steps: int
+    checkpoints: int
+    fewest_calibration_writers: int
+    limits: Mapping[str, Mapping[str, float]]
+
+
+FULL = Recipe(
+    name="full",
+    writers_of_each_set=None,
+    one_glyph_in=1,
+    character_epochs=10,
+    fewest_fonts=90,
+    most_fonts=None,
+    drawn_lines=200,
+    line_steps=48_000,
+    drawn_style_pages=40,
+    style_steps=1400,
+    style_folds=6,
+    writer_steps=52_000,
+    checkpoints=20,
+    fewest_calibration_writers=20,
+    limits={
+        "characters": {"digits wrong, %": 1, "capitals wrong, %": 3},
+        "lines": {"characters wrong, %": 14},
+        "style": {"pages wrong, %": 13},
+        "calibration": {"Cllr, paper": 0.11, "Cllr, tablet": 0.25, "Cllr, paper against tablet": 0.13},
+    },
+)
+
+# Just enough for each step to give the next something to work on. Its limits ask only for better than chance.
+QUICK = Recipe(
+    name="quick",
+    writers_of_each_set={"iam": 6, "ondb": 6, "csafe": 1, "copiste": 1},
+    one_glyph_in=40,
+    character_epochs=2,
+    fewest_fonts=4,
+    most_fonts=4,
+    drawn_lines=10,
+    line_steps=500,
+    drawn_style_pages=4,
+    style_steps=10,
+    style_folds=2,
+    writer_steps=160,
+    checkpoints=2,
+    fewest_calibration_writers=4,
+    limits={
+        "characters": {"digits wrong, %": 50, "capitals wrong, %": 50},
+        "lines": {"characters wrong, %": 80},
+        "calibration": {"Cllr, paper": 1, "Cllr, tablet": 1, "Cllr, paper against tablet": 1},
+    },
+)
+
+RECIPES = {recipe.name: recipe for recipe in (FULL, QUICK)}

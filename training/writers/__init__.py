@@ -1,0 +1,1 @@
+"""The writer network and its discriminants."""
