@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from inkstand.analysis.evidence.calibration import Curve, Stratum, shortness
-from inkstand.analysis.geometry import Flags, Floats
+from inkstand.analysis.geometry import Flags, Floats, Indices
 from inkstand.analysis.results import Media, ReferenceScores
 from inkstand.validation.pairs import MEDIA, Pairs
 
@@ -31,10 +31,13 @@ def fit_curves(pairs: Pairs, populations: dict[Media, str], fewest_writers: int 
     return curves
 
 
-def held_out_log10_lrs(pairs: Pairs, fewest_writers: int = FEWEST_WRITERS) -> Floats:
-    """Each pair within one share of the writers, by curves fitted to the other shares. NaN for the rest."""
-    log10_lrs, fold = np.full(len(pairs.score), np.nan), pairs.writers % FOLDS
-    for left_out in range(FOLDS):
+def held_out_log10_lrs(
+    pairs: Pairs, fold_of_writer: Indices | None = None, fewest_writers: int = FEWEST_WRITERS
+) -> Floats:
+    """Each pair within one fold of the writers, by curves fitted to the other folds. NaN for the rest."""
+    fold = pairs.writers % FOLDS if fold_of_writer is None else fold_of_writer[pairs.writers]
+    log10_lrs = np.full(len(pairs.score), np.nan)
+    for left_out in np.unique(fold):
         curves = fit_curves(pairs[(fold != left_out).all(axis=1)], dict.fromkeys(MEDIA, ""), fewest_writers // 2)
         judged = (fold == left_out).all(axis=1) & np.isin(pairs.media, [MEDIA.index(media) for media in curves])
         log10_lrs[judged] = pairs[judged].log10_lrs(curves)

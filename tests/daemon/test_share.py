@@ -128,7 +128,7 @@ def test_a_full_disk_pauses_intake_and_says_so(tmp_path, mount):
 
 def test_a_file_that_exhausts_memory_fails_alone(tmp_path):
     huge = exports.saved(exports.scan().resize((9000, 9000)).convert("RGBA"), "PNG", compress_level=1)
-    with serving(tmp_path, "analysis.memory_mb = 600") as daemon:
+    with serving(tmp_path, "analysis.memory_mb = 500") as daemon:
         daemon.drop("a-huge.png", huge)
         daemon.drop("b.png", synthetic_png())
         failed, done = sorted(daemon.finished(2), key=lambda document: document.name)
