@@ -6,7 +6,7 @@ INSTALL := -m pip install --quiet --constraint requirements.lock
 SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
 RUNTIME := .venv/installed$(SCANNER:%=-with-%)
 
-.PHONY: demo install test lint test-tflite-runtime test-arm test-installer fuzz benchmark models lock
+.PHONY: demo install test lint test-tflite-runtime test-arm test-installer test-rebuild fuzz benchmark models lock
 
 demo: $(RUNTIME)
 	$(BIN)/inkstand demo
@@ -43,14 +43,17 @@ test-arm: .venv/installed-dev
 test-installer: .venv/installed-dev
 	$(BIN)/pytest tests/machines/test_installer.py
 
+# Every step of `make models`, on a few pages.
+test-rebuild: .venv/installed-dev .venv/installed-training
+	$(BIN)/pytest tests/machines/test_rebuild.py
+
 fuzz: .venv/installed-dev
 	$(BIN)/python -m tests.fuzzing 300000
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(CORPUS)
 
-models: $(RUNTIME)
-	$(BIN)/python $(INSTALL) --editable '.[training]'
+models: .venv/installed-training
 	$(BIN)/python -m training $(CORPUS)
 
 lock: $(RUNTIME)
@@ -63,6 +66,6 @@ $(RUNTIME): pyproject.toml requirements.lock
 	$(BIN)/python $(INSTALL) --editable '.$(SCANNER:%=[%])'
 	touch $@
 
-.venv/installed-dev: $(RUNTIME)
-	$(BIN)/python $(INSTALL) --editable '.[dev]'
+.venv/installed-dev .venv/installed-training: .venv/installed-%: $(RUNTIME)
+	$(BIN)/python $(INSTALL) --editable '.[$*]'
 	touch $@

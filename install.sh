@@ -57,7 +57,10 @@ build_wheels() {
     install_packages "${BUILD_PACKAGES[@]}"
     say "Fetching and building the Python packages"
     python3 -m venv "$scratch/builder"
-    "$scratch/builder/bin/pip" wheel --quiet --constraint "$HERE/requirements.lock" --wheel-dir "$1" "${HERE}[scanner]"
+    # From a copy: setuptools builds in place, and would ship whatever an earlier build had left there.
+    mkdir "$scratch/source"
+    cp -r "$HERE"/{pyproject.toml,README.md,appliance,drivers,models} "$scratch/source"
+    "$scratch/builder/bin/pip" wheel --quiet --constraint "$HERE/requirements.lock" --wheel-dir "$1" "${scratch}/source[scanner]"
 }
 
 make_bundle() {

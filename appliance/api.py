@@ -68,6 +68,8 @@ def analyse(
 
 def cut_template(file: File, box: tuple[int, int, int, int], letter: str | None = None) -> Template:
     """The character in a box of the file's first page, for `analyse` to seek. With no `letter`, it is read."""
+    if letter is not None and len(letter) != 1:
+        raise OptionError("A template is named by one character.")
     ready_models()
     return template_search.cut_template(next(read_file(Path(file))), Box(*box), letter)
 

@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.box import Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import command, row, seconds
+from benchmarks.views import PAGES, RUNS
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Analysis
 from inkstand.casework import runs
@@ -26,8 +27,10 @@ def fill(store: Store, page: Analysis, count: int) -> None:
     numbers = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) INSERT INTO"
     with store.transaction():
         store.rows(f"{numbers} documents (id, name, state) SELECT i, 'synthetic', 'done' FROM n", count - 1)
-        store.rows(f"{numbers} runs SELECT i, 'analysis', i, 1, '[]', '', ?, '', '' FROM n", count - 1, model_version())
-        store.rows(f"{numbers} pages SELECT i, 1, i, 'print' FROM n", count - 1)
+        store.rows(
+            f"{numbers} {RUNS} SELECT i, 'analysis', i, 1, '[]', '', ?, '', '' FROM n", count - 1, model_version()
+        )
+        store.rows(f"{numbers} {PAGES} SELECT i, 1, i, 'print' FROM n", count - 1)
     runs.record_analyses(store, filing.receive(store, [b"real"], arrivals.Arrival("folder", "real")), [page], [])
     jobs.finish(store, count)
     rows, chance = np.frombuffer(index.row_of(count, page), index.ROW).repeat(count), np.random.default_rng(0)

@@ -16,6 +16,8 @@ from inkstand.casework.queue import jobs
 from inkstand.casework.storage.store import Store
 
 DOCUMENTS, QUESTIONED, WRITERS, KNOWN_EACH = 1000, 4, 2, 4
+RUNS = "runs (id, kind, document_id, page, corrections, software_version, model_version, made_at, result)"
+PAGES = "pages (document_id, number, run_id, style)"
 VIEWS = """/ /documents /documents?text=synthetic-500 /documents?style=cursive&since=2020-01-01 /tray /cases /cases/1
     /cases/1/log /cases/1/report /cases/1/measures.csv /cases/1/measures.json /box /box/exhibits/1 /documents/1
     /documents/1/pages/1/full.png /documents/1/leads /documents/1/compare /comparisons/RUN /api/v1/cases/1
@@ -82,14 +84,16 @@ def _add_synthetic_rows(store: Store, count: int) -> None:
     case, at = f"2 + i % {count // 20}", "'2020-01-01T00:00:00+00:00'"
     with store.transaction():
         for insert in (
-            f"OR IGNORE INTO cases SELECT {case}, 'Synthetic ' || ({case}) FROM n",
-            f"INTO exhibits SELECT i, {case}, 'E' || i, 'Synthetic', NULL FROM n",
-            "INTO originals SELECT printf('%064d', i), 1 FROM n",
+            f"OR IGNORE INTO cases (id, name) SELECT {case}, 'Synthetic ' || ({case}) FROM n",
+            f"INTO exhibits (id, case_id, label, description) SELECT i, {case}, 'E' || i, 'Synthetic' FROM n",
+            "INTO originals (sha256, size_bytes) SELECT printf('%064d', i), 1 FROM n",
             f"""INTO documents (id, sha256, case_id, name, state, exhibit_id)
                 SELECT i, printf('%064d', i), {case}, 'synthetic-' || i, 'done', iif(i % 2, i, NULL) FROM n""",
-            f"INTO arrivals SELECT i, i, 'folder', 'synthetic', NULL, '{{}}', NULL, {at} FROM n",
-            f"INTO runs SELECT i, 'analysis', i, 1, '[]', '', '', {at}, zeroblob(20000) FROM n",
-            "INTO pages SELECT i, 1, i, 'print' FROM n",
-            f"INTO audit SELECT i, {at}, '', 'arrived', i, NULL, '{{}}', '' FROM n",
+            f"""INTO arrivals (id, document_id, source, name, settings, arrived_at)
+                SELECT i, i, 'folder', 'synthetic', '{{}}', {at} FROM n""",
+            f"INTO {RUNS} SELECT i, 'analysis', i, 1, '[]', '', '', {at}, zeroblob(20000) FROM n",
+            f"INTO {PAGES} SELECT i, 1, i, 'print' FROM n",
+            f"""INTO audit (id, at, who, action, document_id, details, hash)
+                SELECT i, {at}, '', 'arrived', i, '{{}}', '' FROM n""",
         ):
             store.rows(f"{rows} {insert}")

@@ -36,6 +36,17 @@ def need_sane():
     need(importlib.util.find_spec("sane"), "libsane-dev and the scanner extra")
 
 
+def copy_checkout(folder):
+    """Its sources as they are now, without what was built in it."""
+    need((ROOT / ".git").exists(), "a git checkout")
+    listed = ["git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listed, text=True).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
 @functools.cache
 def synthetic_png(hand="upright-print", text=TEXTS[0], seed=0, dpi=300):
     return as_png(write(text, HANDS[hand], seed), dpi)

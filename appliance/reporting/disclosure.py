@@ -44,7 +44,7 @@ def write_disclosure(store: Store, case: Case, who: str, file: IO[bytes]) -> str
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with store.snapshot():
             records = sealed_records(store, case.id)
-            shown = _entries_about(store, case.id, records)
+            shown = entries_about(store, case.id, records)
             made = {"README.txt": README.encode(), RECORDS: json.dumps(records, indent=1).encode()}
             made["measures.csv"] = measures_csv(store, documents.of_case(store, case.id))
         kept = {path_of(row): row["sha256"] for row in (*records["document"], *records["report"]) if is_kept(row)}
@@ -82,7 +82,7 @@ def path_of(row: dict[str, Any]) -> str:
     )
 
 
-def _entries_about(store: Store, case_id: int, records: dict[audit.Kind, list[dict[str, Any]]]) -> list[int]:
+def entries_about(store: Store, case_id: int, records: dict[audit.Kind, list[dict[str, Any]]]) -> list[int]:
     own = {f"{kind} {row['id']}" for kind, rows in records.items() for row in rows}
     return [
         entry.id

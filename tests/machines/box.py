@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, eventually, need_program
+from tests.support import ROOT, copy_checkout, eventually, need_program
 
 SUITE = os.environ.get("INKSTAND_DEBIAN", "bookworm")
+RELEASED_VERSION, RELEASED_COMMIT = "0.2.0", "4e67438"
 NSPAWN = "systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--directory"
 
 
@@ -32,16 +33,22 @@ def bootstrap(root):
     run(need_program("debootstrap"), "--variant=minbase", packages, SUITE, root)
 
 
-def in_connected_copy(root, copy, *command):
-    """Runs a command in a copy of the root that has this checkout, and reaches what this machine's apt and pip do."""
-    run("cp", "--archive", root, copy)
-    for name in run("git", "-C", ROOT, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
-        if (ROOT / name).exists():
-            (target := copy / "root/inkstand" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, target)
-    shutil.copy(ssl.get_default_verify_paths().cafile, copy / "root/trusted.pem")
+def make_bundles(root, maker):
+    """Of this checkout and of the last release, in a copy of the root that reaches what this machine's apt and pip do.
+
+    They are left in the root, as /root/bundle and /root/released-bundle.
+    """
+    run("cp", "--archive", root, maker)
+    copy_checkout(maker / "root/bundle-source")
+    (released := maker / "root/released-bundle-source").mkdir()
+    run("git", "-C", ROOT, "archive", "--output", archive := maker / "root/released.tar", RELEASED_COMMIT)
+    run("tar", "--extract", "--file", archive, "--directory", released)
+    shutil.copy(ssl.get_default_verify_paths().cafile, maker / "root/trusted.pem")
     trust = "--resolv-conf=copy-host", "--setenv=PIP_CERT=/root/trusted.pem"
-    return run(*NSPAWN, copy, *trust, "--pipe", "--chdir=/root/inkstand", *command, stdin=subprocess.DEVNULL)
+    for name in ("bundle", "released-bundle"):
+        command = f"/root/{name}-source/install.sh", "--make-bundle", f"/root/{name}"
+        run(*NSPAWN, maker, *trust, "--pipe", *command, stdin=subprocess.DEVNULL)
+        (maker / "root" / name).rename(root / "root" / name)
 
 
 @dataclass

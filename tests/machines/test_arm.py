@@ -15,7 +15,7 @@ import pytest
 from inkstand.analysis.evidence.calibration import shipped_calibration
 from inkstand.doctor.self_test import misses
 from tests.machines.box import run
-from tests.support import ROOT, need_program
+from tests.support import ROOT, copy_checkout, need_program
 
 PAGES_OF_EACH_SET = int(os.environ.get("INKSTAND_ARM_PAGES", 1))
 PROCESSOR = os.environ.get("INKSTAND_ARM_PROCESSOR", "cortex-a76")
@@ -45,7 +45,17 @@ def root(tmp_path_factory):
         if package.name.startswith(("lib", "python", "zlib")):
             run("dpkg-deb", "--extract", package, root)
     wheels = *PLATFORMS, "--python-version=3.11", "--only-binary=:all:", "--constraint", ROOT / "requirements.lock"
-    run(sys.executable, "-m", "pip", "install", "--quiet", *wheels, "--target", root / "site", ROOT)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        *wheels,
+        "--target",
+        root / "site",
+        copy_checkout(root / "checkout"),
+    )
     yield root
     shutil.rmtree(root)
 

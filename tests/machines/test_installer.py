@@ -1,6 +1,6 @@
 """The installer in a clean Debian root: a bundle is made in one copy, and installed in another that has no network.
 
-The tests share one box, and each leaves it running.
+All but the first test share one box, and each leaves it running.
 """
 
 import io
@@ -11,26 +11,37 @@ import shutil
 import pytest
 from PIL import Image
 
+from inkstand import __version__
 from inkstand.demo.samples import TEXTS
 from tests.drivers import exports
-from tests.machines.box import booted, bootstrap, in_connected_copy
-from tests.support import eventually, need_program, synthetic_png
+from tests.machines.box import RELEASED_VERSION, booted, bootstrap, make_bundles, run
+from tests.releases import freeze
+from tests.support import ROOT, eventually, need_program, synthetic_png
 from tests.web.clients import PASSWORD
 
 SETTINGS = "/etc/inkstand/inkstand.toml"
 
 
 @pytest.fixture(scope="module")
-def box(tmp_path_factory):
-    bootstrap(root := (folder := tmp_path_factory.mktemp("debian")) / "box")
-    in_connected_copy(root, folder / "maker", "./install.sh", "--make-bundle", "/root/bundle")
-    (folder / "maker/root/bundle").rename(root / "root/bundle")
-    with booted(root) as running:
+def clean_root(tmp_path_factory):
+    bootstrap(root := (folder := tmp_path_factory.mktemp("debian")) / "clean")
+    make_bundles(root, folder / "maker")
+    yield root
+    shutil.rmtree(folder)
+
+
+def booted_copy(root, name):
+    run("cp", "--archive", root, root.with_name(name))
+    return booted(root.with_name(name))
+
+
+@pytest.fixture(scope="module")
+def box(clean_root):
+    with booted_copy(clean_root, "box") as running:
         running.said = running.shell("bundle/install.sh --address 127.0.0.1")
         link = re.search(r"https://127.0.0.1:8443(/welcome/\w+)", running.said)[1]
         running.browse(link, name="first", password=PASSWORD, again=PASSWORD)
         yield running
-    shutil.rmtree(folder)
 
 
 def listed(box):
@@ -45,6 +56,35 @@ def share(box, commands, *options, password=None, **more):
     password = password or re.search(r"shown only now: (\S+)", box.said)[1]
     client = need_program("smbclient"), "//127.0.0.1/inbox", "--configfile=/dev/null", "-U", f"tablets%{password}"
     return box.client(*client, *options, "-c", commands, **more)
+
+
+def test_an_appliance_of_the_last_release_is_upgraded_with_its_cases(clean_root, tmp_path):
+    run(
+        "tar",
+        "--extract",
+        "--file",
+        ROOT / f"tests/releases/{RELEASED_VERSION}.tar.xz",
+        "-C",
+        clean_root / "mnt",
+        "backups",
+    )
+    with booted_copy(clean_root, "released") as box:
+        box.said = box.shell("released-bundle/install.sh --address 127.0.0.1")
+        assert box.shell("inkstand --version").split()[-1] == RELEASED_VERSION
+        box.shell("systemctl stop inkstand; inkstand restore /mnt/backups; systemctl start inkstand")
+        box.browse("/sign-in", name="first", password=freeze.PASSWORD)
+        report = re.search(r"/reports/[\w-]+\.pdf", box.browse("/cases/1"))[0]
+        head = json.loads(box.shell("inkstand log --json").splitlines()[-1])["hash"]
+        before = listed(box), box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")
+
+        assert "password" not in box.shell("bundle/install.sh")
+        assert box.shell("inkstand --version").split()[-1] == __version__
+        assert (listed(box), box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")) == before
+        assert "intact" in box.shell(f"inkstand verify --head {head}")
+        assert "A sample disagreement." in box.browse("/comparisons/10")
+        (tmp_path / "later.png").write_bytes(synthetic_png(seed=3))
+        share(box, "put later.png", cwd=tmp_path)
+        eventually(lambda: is_analysed(box, "later.png"))
 
 
 def test_a_tablets_files_are_analysed_and_reported_inside_the_sandbox(box, tmp_path):

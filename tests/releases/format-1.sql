@@ -1,4 +1,4 @@
--- The database of a format 1 store, with synthetic pages. Every later release must open it: never edit it.
+-- The database of a format 1 store, with synthetic pages. It is refused, and left as it is.
 BEGIN TRANSACTION;
 CREATE TABLE arrivals (
     id INTEGER PRIMARY KEY,

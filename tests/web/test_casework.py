@@ -1,8 +1,10 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 
+from inkstand.analysis.results import Style
 from inkstand.casework import comparisons, corrections, documents, runs
 from inkstand.casework.storage.verifying import faults
 from inkstand.demo.samples import TEXTS
@@ -61,6 +63,22 @@ def test_the_table_marks_unlike_styles_and_follows_a_writer_s_known_documents(ex
     examiner.do("/cases/1/comparisons")
     assert [(each.known_ids, each.stale) for each in comparisons.of_case(store, 1)] == [([3, 5], False)] * 2
     assert "earlier run" in examiner.get("/comparisons/4").text
+
+
+@pytest.mark.parametrize(
+    ("style", "are_unlike"),
+    [
+        (Style("print", p_print=0.7), True),
+        (Style("print", p_print=0.6), False),
+        (Style("print", p_print=0.1, overruled="mixed"), True),
+        (Style("mixed", p_print=0.3), False),
+    ],
+)
+def test_the_table_and_the_comparison_agree_on_unlike_styles(examiner, store, style, are_unlike):
+    runs.record_analyses(store, 2, [replace(runs.current_analyses(store, 2)[0].result, style=style)], [])
+    assert examiner.get("/cases/1").text.count('class="unlike"') == are_unlike
+    examiner.do("/cases/1/comparisons")
+    assert (comparisons.of_case(store, 1)[-1].declined == "unlike styles") == are_unlike
 
 
 def test_one_file_is_never_in_two_exhibits_and_a_compared_one_stays_in_its_case(examiner, store):
