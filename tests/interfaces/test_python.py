@@ -21,7 +21,7 @@ def pages(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("questioned.png").write_bytes(synthetic_png(text=f"a {TEXTS[0]}"))
     Path("letter.png").write_bytes(synthetic_png(text=TEXTS[1], seed=1))
-    Path("note.inkml").write_bytes(as_inkml(write(TEXTS[0][40:], HANDS["upright-print"], 2)))
+    Path("note.inkml").write_bytes(as_inkml(write(" ".join(TEXTS[0].split()[::-1]), HANDS["upright-print"], 2)))
 
 
 def as_json(result):
