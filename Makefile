@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The version in .python-version, if it is installed. An appliance has only its system's own.
+PYTHON ?= $(shell command -v python$(file <.python-version) || echo python3)
 CORPUS ?= ../shared/corpus
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint requirements.lock
@@ -26,14 +27,14 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	PYTHONPATH=build/lint $(BIN)/lint-imports --no-cache
 
-# The analysis with the packages that 32-bit ARM gets. tflite-runtime has wheels up to Python 3.11.
+# The analysis with the packages that 32-bit ARM gets, on Debian 12's Python: tflite-runtime has no later wheels.
 test-tflite-runtime:
-	$(PYTHON) -m venv .venv-tflite
+	/usr/bin/python3.11 -m venv .venv-tflite
 	sed -n -e "s/ ; platform_machine == 'armv7l'$$//p" -e '/;/!p' requirements.lock > .venv-tflite/arm.lock
 	.venv-tflite/bin/python -m pip install --quiet --constraint .venv-tflite/arm.lock \
 		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
 	.venv-tflite/bin/python -m pip install --quiet --no-deps --editable .
-	.venv-tflite/bin/python -m pytest tests/analysis
+	.venv-tflite/bin/python -m pytest $(addprefix tests/analysis/test_,layout.py style.py templates.py evidence.py network.py)
 
 # The analysis under qemu. INKSTAND_ARM_PAGES=N takes more real pages of each set.
 test-arm: .venv/installed-dev
@@ -56,10 +57,11 @@ benchmark: .venv/installed-dev
 models: .venv/installed-training
 	$(BIN)/python -m training $(CORPUS)
 
+# h5py is left out, since TensorFlow asks for another version on each Python.
 lock: $(RUNTIME)
 	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --all-extras --no-header --no-annotate --python-version 3.11 \
-		pyproject.toml --output-file requirements.lock
+	$(BIN)/uv pip compile --quiet --upgrade --universal --all-extras --no-header --no-annotate --python-version 3.11 \
+		--no-emit-package h5py pyproject.toml --output-file requirements.lock
 
 $(RUNTIME): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

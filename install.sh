@@ -13,6 +13,8 @@ SHARE_STATE=/var/lib/inkstand-share
 UNITS=/etc/systemd/system
 # /opt/inkstand is a link to one of these, so that an upgrade is tested before it takes over.
 ENVIRONMENTS=/opt/inkstand.d
+# The system's own, which it keeps up to date. Another on the path may be too new for LiteRT.
+PYTHON=/usr/bin/python3
 RUN_PACKAGES=(python3-venv libsane1 openssl acl systemd)
 BUILD_PACKAGES=(python3-venv python3-dev gcc libsane-dev)
 
@@ -56,7 +58,7 @@ install_packages() {
 build_wheels() {
     install_packages "${BUILD_PACKAGES[@]}"
     say "Fetching and building the Python packages"
-    python3 -m venv "$scratch/builder"
+    $PYTHON -m venv "$scratch/builder"
     # From a copy: setuptools builds in place, and would ship whatever an earlier build had left there.
     mkdir "$scratch/source"
     cp -r "$HERE"/{pyproject.toml,README.md,appliance,drivers,models} "$scratch/source"
@@ -119,7 +121,7 @@ build_environment() {
     mkdir -p $ENVIRONMENTS
     environment=$(mktemp -d "$ENVIRONMENTS/$(date +%F)-XXXX")
     chmod 755 "$environment"
-    python3 -m venv "$environment"
+    $PYTHON -m venv "$environment"
     "$environment/bin/pip" --isolated install --quiet --no-index --no-deps "$wheels"/*.whl
     # On an empty store, since opening the real one would upgrade it under the running daemon.
     install -d -o inkstand "$scratch/trial"
