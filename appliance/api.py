@@ -4,6 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -23,6 +24,7 @@ from inkstand.drivers.page import Page
 from inkstand.models import CHARACTERS
 from inkstand.pages import on_page, read_file
 from inkstand.settings import load_settings
+from inkstand.validation.references import read_reference
 
 File: TypeAlias = str | os.PathLike[str]
 Side: TypeAlias = File | Analysis | Iterable[File | Analysis] | Pool
@@ -98,10 +100,19 @@ def compare(questioned: Side, known: Side, *, reporting: Reporting | None = None
     return comparison.compare(pool(questioned), pool(known), reporting or Reporting())
 
 
-def load_reporting(config: File | None = None, calibration: File | None = None) -> Reporting:
-    """A lab's calibration and verbal scale, from its settings file. `calibration` replaces the one named there."""
+def load_reporting(
+    config: File | None = None, calibration: File | None = None, reference: File | None = None, *, processes: int = 1
+) -> Reporting:
+    """A lab's calibration and verbal scale, from its settings file. `calibration` replaces the one named there.
+
+    `reference` is a labelled collection of writers from the relevant population, which `processes` analyse.
+    """
     settings = load_settings(Path(config) if config else None, calibration=Path(calibration) if calibration else None)
-    return settings.evidence.reporting()
+    reporting = settings.evidence.reporting()
+    if not reference:
+        return reporting
+    ready_models()
+    return replace(reporting, reference=read_reference(Path(reference), processes))
 
 
 def _corrections(

@@ -5,17 +5,20 @@ import hashlib
 import os
 import string
 from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 
 SHIPPED = Path(__file__).parent
 # A rebuild names its staging folder here, so that it never reads the models that it replaces.
 FOLDER = Path(os.environ.get("INKSTAND_MODELS") or SHIPPED)
 CHARACTER_NETWORK = FOLDER / "characters.tflite"
 LINE_NETWORK = FOLDER / "lines.tflite"
+SCRIPT_NETWORK = FOLDER / "scripts.npz"
 STYLE_NETWORK = FOLDER / "style.tflite"
 STYLE_MODEL = FOLDER / "style.json"
 MEASURE_SPREADS = FOLDER / "spreads.json"
 WRITER_NETWORK = FOLDER / "writers.tflite"
 WRITER_LDA = FOLDER / "writers.npz"
+COHORT = FOLDER / "cohort.npz"
 CALIBRATION = FOLDER / "calibration.json"
 SELF_TEST = FOLDER / "self_test"
 CHECKSUMS = FOLDER / "SHA256SUMS"
@@ -31,7 +34,12 @@ BLANK = len(SYMBOLS)
 POSES = ("upright", "upside down", "mirrored", "flipped", "not a line")
 COLUMNS_PER_FRAME = 4
 
-# The writer network is this many small ones side by side, each kept from a different share of the writers.
+# The script network's outputs are these, for upright writing, and then the three below.
+Script: TypeAlias = Literal["Latin", "Greek", "Arabic", "other"]
+SCRIPTS: tuple[Script, ...] = get_args(Script)
+NO_SCRIPT, PRINTED, FAINT = range(len(SCRIPTS), len(SCRIPTS) + 3)
+
+# The writer network is this many small ones side by side, each kept from different writers and collections.
 WRITER_MEMBERS = 3
 WRITER_CELL = 8
 
@@ -42,11 +50,13 @@ def model_version() -> str:
     files = (
         CHARACTER_NETWORK,
         LINE_NETWORK,
+        SCRIPT_NETWORK,
         STYLE_NETWORK,
         STYLE_MODEL,
         MEASURE_SPREADS,
         WRITER_NETWORK,
         WRITER_LDA,
+        COHORT,
     )
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 

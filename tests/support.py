@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ from inkstand.demo.samples import TEXTS, as_png
 from inkstand.pages import read_pages
 
 ROOT = Path(__file__).parents[1]
+# Every copy of a letter has the same width and lean, so the true geometry is known.
+EVEN_HANDS = {name: replace(hand, varies_its_letters=False) for name, hand in HANDS.items()}
 INKSTAND = str(Path(sys.executable).with_name("inkstand"))
 
 
@@ -54,6 +57,15 @@ def synthetic_png(hand="upright-print", text=TEXTS[0], seed=0, dpi=300):
 
 def synthetic_page(*arguments, **options):
     return only_page(synthetic_png(*arguments, **options))
+
+
+@functools.cache
+def even_png(hand="upright-print", text=TEXTS[0], seed=0, dpi=300):
+    return as_png(write(text, EVEN_HANDS[hand], seed), dpi)
+
+
+def even_page(*arguments, **options):
+    return only_page(even_png(*arguments, **options))
 
 
 def read_as_file(reader, data):

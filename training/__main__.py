@@ -9,6 +9,7 @@ from inkstand.casework.storage.locks import locked
 from inkstand.drivers.errors import RefusalError
 from training.lines.synthetic import installed_fonts
 from training.recipe import FULL, QUICK
+from training.scripts import synthetic
 from training.staging import Figures, Staging
 from training.steps import FIRST_STEPS, STEPS, run_step
 
@@ -48,8 +49,10 @@ def rebuild(staging: Staging, first_step: str) -> None:
     staging.begin_or_resume(first_step)
     names = list(STEPS)
     kept, made = names[: names.index(first_step)], names[names.index(first_step) :]
-    if "lines" in made:
-        installed_fonts(staging.recipe.fewest_fonts)  # refuses now, and not after the first step
+    if "lines" in made:  # refuses now, and not after the first step
+        installed_fonts(staging.recipe.fewest_fonts)
+    if "scripts" in made:
+        installed_fonts(staging.recipe.fewest_script_fonts, synthetic.FONT_FAMILIES)
     for name in kept:
         if staging.figures_of(name) is None:
             for file in STEPS[name].makes:

@@ -2,35 +2,74 @@
 
 import csv
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inkstand.analysis.results import Box
 from inkstand.drivers.formats import read_sheets
 from inkstand.drivers.page import Page
 from inkstand.drivers.rasteriser import rasterise
+from inkstand.models import WRITER_MEMBERS, Script
 from inkstand.pages import read_file
 
-# The corpus has other sets, one of which must never be fitted on. The model card credits these.
-FITTED_SETS = "iam", "csafe", "copiste", "ondb"
+# The sets that are fitted on, which the model card credits. The corpus has one more, which must never be.
+SETS: dict[str, Script] = {
+    "copiste": "Latin",
+    "csafe": "Latin",
+    "iam": "Latin",
+    "ondb": "Latin",
+    "vnondb": "Latin",
+    "slovak": "Latin",
+    "emothaw": "Latin",
+    "emothaw-caps": "Latin",
+    "greek-en": "Latin",
+    "greek": "Greek",
+    "arabic": "Arabic",
+    "bangla": "other",
+}
+# The line network and the spreads are fitted on these alone.
+FIRST_SETS = "copiste", "csafe", "iam", "ondb"
+# The corpus files these English pages under Greek, and the Greek ones under English.
+MISFILED = {f"greek/{number}.tif": "greek-en" for number in (127, 129, 131, 133)}
+MISFILED |= {f"greek-en/{number}.tif": "greek" for number in (128, 130, 132, 134)}
+# Sets that the same people wrote.
+POPULATIONS = {"emothaw-caps": "emothaw", "greek-en": "greek"}
+# Each of these populations is kept from one member of the writer network, to show how it does on people it never met.
+WITHHELD_FROM = {"vnondb": 0, "slovak": 1, "emothaw": 2, "greek": 2}
 HELD_OUT_ONE_WRITER_IN = 12
 
 
 @dataclass(frozen=True)
 class CorpusPage:
+    """`judge` is a member of the writer network that is kept from this writer, so that its scores can calibrate."""
+
     path: Path
     source: str
     writer: str
-    style: str
-    joined_pct: float | None
-    lines: list[tuple[Box, str]]
+    style: str = ""
+    joined_pct: float | None = None
+    lines: Sequence[tuple[Box, str]] = ()
+    judge: int = 0
+
+    @property
+    def seen_by(self) -> list[bool]:
+        """For each member."""
+        return [member not in (self.judge, WITHHELD_FROM.get(self.population)) for member in range(WRITER_MEMBERS)]
 
     @property
     def held_out(self) -> bool:
         """Whether the line network is kept from this writer, so that its thresholds can be chosen fairly."""
         return zlib.crc32(self.writer.encode()) % HELD_OUT_ONE_WRITER_IN == 0
+
+    @property
+    def script(self) -> Script:
+        return SETS.get(self.source, "Latin")
+
+    @property
+    def population(self) -> str:
+        return POPULATIONS.get(self.source, self.source)
 
     def read(self) -> Page:
         return next(read_file(self.path))
@@ -49,14 +88,14 @@ def train_pages(corpus: Path) -> list[CorpusPage]:
     return [
         CorpusPage(
             corpus / row["file"],
-            row["set"],
+            MISFILED.get(row["file"], row["set"]),
             row["writer"],
             row["style"],
             float(row["joined_pct"]) if row["joined_pct"] else None,
             lines[row["file"]],
         )
         for row in _rows(corpus / "pages.csv")
-        if row["split"] == "train" and row["set"] in FITTED_SETS
+        if row["split"] == "train" and row["set"] in SETS
     ]
 
 
@@ -67,9 +106,19 @@ def some_pages(pages: Sequence[CorpusPage], writers_of_each_set: Mapping[str, in
         by_writer[page.writer].append(page)
     chosen = [next(page for page in pages if page.held_out and page.lines)]
     for source, count in writers_of_each_set.items():
-        writers = [own for own in by_writer.values() if own[0].source == source and own[1:] and not own[0].held_out]
+        writers = [own for own in by_writer.values() if own[0].source == source and not own[0].held_out]
+        writers.sort(key=lambda own: len(own) < 2)
         chosen += [page for own in writers[:count] for page in own[:2]]
     return chosen
+
+
+def with_judges(pages: Sequence[CorpusPage]) -> list[CorpusPage]:
+    """Writers are dealt in turn, so that each member loses as many of each population, and as many pages."""
+    counts = Counter((page.population, page.writer) for page in pages)
+    order = [*SETS, *sorted({page.source for page in pages})]
+    in_turn = sorted(counts, key=lambda key: (order.index(key[0]), counts[key], key[1]))
+    judge = {writer: turn % WRITER_MEMBERS for turn, (_, writer) in enumerate(in_turn)}
+    return [replace(page, judge=judge[page.writer]) for page in pages]
 
 
 def _rows(table: Path) -> list[dict[str, str]]:

@@ -7,12 +7,13 @@ from contextlib import redirect_stdout
 
 import keras
 import numpy as np
-import tensorflow as tf
 from numpy.typing import NDArray
 
 
 def quantised(network: keras.Model, inputs: Sequence[NDArray[np.float32]]) -> bytes:
     """Give it named outputs, since a list comes back in another order, and logits: int8 softmax steps by 1/256."""
+    import tensorflow as tf  # only here, since Keras may train with another backend
+
     converter = tf.lite.TFLiteConverter.from_keras_model(network)
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([example] for example in inputs)

@@ -14,7 +14,7 @@ from inkstand.analysis.measures.samples import OWN_UNITS
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Measure
 from inkstand.models import MEASURE_SPREADS
-from training.corpus import CorpusPage
+from training.corpus import FIRST_SETS, CorpusPage
 from training.staging import Figures, Staging
 
 # The corpus has no pressure, so this one is set by judgement.
@@ -48,7 +48,8 @@ def _usual(differences: list[float]) -> float:
 
 
 def rebuild(staging: Staging) -> Figures:
-    pages, writers = staging.pages(), defaultdict[tuple[str, str], list[FeatureVector]](list)
+    pages = [page for page in staging.pages() if page.source in FIRST_SETS]
+    writers = defaultdict[tuple[str, str], list[FeatureVector]](list)
     with Pool() as pool:
         for page, vector in zip(pages, pool.map(vector_of, pages), strict=True):
             writers[page.source, page.writer].append(vector)

@@ -13,7 +13,7 @@ from typing import TypeAlias, TypeVar
 
 from inkstand import analysis, drivers, validation
 from inkstand.drivers.errors import RefusalError
-from training.corpus import CorpusPage, some_pages, train_pages
+from training.corpus import CorpusPage, some_pages, train_pages, with_judges
 from training.recipe import Recipe
 
 Figures: TypeAlias = dict[str, float]
@@ -32,7 +32,7 @@ class Staging:
 
     def pages(self) -> list[CorpusPage]:
         pages, writers = train_pages(self.corpus), self.recipe.writers_of_each_set
-        return some_pages(pages, writers) if writers else pages
+        return with_judges(some_pages(pages, writers) if writers else pages)
 
     def checkpoint(self, name: str) -> Path:
         return self.folder / "checkpoints" / name

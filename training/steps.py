@@ -28,10 +28,14 @@ class Step:
 STEPS = {
     "characters": Step("training.characters.network:rebuild", (models.CHARACTER_NETWORK,)),
     "lines": Step("training.lines.network:rebuild", (models.LINE_NETWORK,)),
+    "scripts": Step("training.scripts.network:rebuild", (models.SCRIPT_NETWORK,)),
     "style": Step("training.style.fitting:rebuild", (models.STYLE_NETWORK, models.STYLE_MODEL)),
-    "writers": Step("training.writers.network:rebuild", (models.WRITER_NETWORK, models.WRITER_LDA)),
+    "writers": Step("training.writers.network:rebuild", (models.WRITER_NETWORK,)),
+    "discriminants": Step("training.writers.lda:rebuild", (models.WRITER_LDA,)),
     "spreads": Step("training.spreads:rebuild", (models.MEASURE_SPREADS,)),
+    "cohort": Step("training.cohort:rebuild", (models.COHORT,)),
     "calibration": Step("training.calibration:rebuild", (models.CALIBRATION,)),
+    "left-out": Step("training.left_out:rebuild", ()),
     "self-test": Step("training.known_answers:rebuild", (models.CHECKSUMS, models.SELF_TEST)),
 }
 # The style network starts from the line network's float weights, which are not shipped.
@@ -40,7 +44,13 @@ FIRST_STEPS = [name for name in STEPS if name != "style"]
 
 def run_step(name: str, staging: Staging) -> None:
     command = [sys.executable, "-m", __name__, name, staging.folder, staging.corpus, staging.recipe.name]
-    environment = {"INKSTAND_MODELS": str(staging.models), "TF_ENABLE_ONEDNN_OPTS": "1", "TF_CPP_MIN_LOG_LEVEL": "2"}
+    environment = {
+        "INKSTAND_MODELS": str(staging.models),
+        "TF_ENABLE_ONEDNN_OPTS": "1",
+        "TF_CPP_MIN_LOG_LEVEL": "2",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OPENCV_FOR_THREADS_NUM": "1",  # steps fork, and a child would wait for ever on OpenCV's threads
+    }
     if subprocess.run(list(map(str, command)), env=os.environ | environment, cwd=Path(__file__).parents[1]).returncode:
         raise RefusalError(f"The step '{name}' did not finish. Nothing was replaced; run this again to resume.")
 

@@ -51,6 +51,10 @@ class Corrections:
     rejected: Sequence[Box] = ()
     style: StyleLabel | None = None
 
+    @property
+    def changes_words(self) -> bool:
+        return bool(self.word_gap_px or self.word_breaks)
+
     def rejects(self, box: Box) -> bool:
         return any(map(box.coincides, self.rejected))
 

@@ -14,6 +14,7 @@ from inkstand.analysis.measures.joins import Joins, count_joins, looks_of
 from inkstand.analysis.measures.letter_sizes import Occurrence, commonest_letters, size_samples
 from inkstand.analysis.measures.margins import margin_samples
 from inkstand.analysis.measures.pen import pen_samples
+from inkstand.analysis.measures.repetition import is_machine_made
 from inkstand.analysis.measures.samples import Taken, traced_measures
 from inkstand.analysis.measures.slant import slant_samples
 from inkstand.analysis.measures.spacing import letter_spacing_samples, word_gap_samples
@@ -24,6 +25,7 @@ from inkstand.analysis.measures.zones import zone_samples, zones_of
 from inkstand.analysis.preprocess.background import Paper
 from inkstand.analysis.recognition.handwriting import find_handwriting
 from inkstand.analysis.recognition.letters import Letters
+from inkstand.analysis.recognition.scripts import page_script
 from inkstand.analysis.recognition.words import Words, find_words
 from inkstand.analysis.results import Analysis, Character, Line, Match, SetAside, Style
 from inkstand.analysis.writer.profile import profile_of
@@ -56,7 +58,8 @@ def analyse(page: Page, corrections: Corrections = UNCORRECTED) -> Analysis:
         return without_measures
     strips = with_zone_moves([reading.strip for reading in writing.readings], corrections.zone_moves)
     letters = [words.letters for words in lines]
-    joins = list(map(count_joins, lines, looks_of(writing.readings)))
+    script = page_script(writing.readings)
+    joins = _joins(lines) if script == "Latin" else [None] * len(lines)
     matches = _kept(find_matches(letters, writing.size_px, corrections.templates, corrections.letters), corrections)
     samples = [
         *_line_samples(strips, lines, paper, corrections),
@@ -71,9 +74,11 @@ def analyse(page: Page, corrections: Corrections = UNCORRECTED) -> Analysis:
         letters=tuple(each for line in letters for each in _characters(line, line.sure, corrections)),
         matches=tuple(Match(each.box, each.letter, each.distance) for each in matches),
         measures=traced_measures(samples, px_per_mm),
-        style=_page_style(joins, corrections),
+        style=_page_style([each for each in joins if each], corrections),
         skew_degrees=round(direction_degrees(strips) - writing.turn_degrees, 2),
-        profile=profile_of(lines),
+        profile=profile_of(find_words(writing.readings)[0] if corrections.changes_words else lines),
+        machine_made=is_machine_made(letters),
+        script=script,
     )
 
 
@@ -90,19 +95,28 @@ def _line_samples(
             yield from stroke_width_samples(words, paper)
 
 
+def _joins(lines: Sequence[Words]) -> list[Joins | None]:
+    """The flag holds for Latin letters alone."""
+    looks = looks_of([words.letters.reading for words in lines])
+    return [
+        count_joins(words, look) if words.letters.script == "Latin" else None
+        for words, look in zip(lines, looks, strict=True)
+    ]
+
+
 def _page_style(joins: Sequence[Joins], corrections: Corrections) -> Style:
     style = judge_style(reduce(add, joins)) if joins else Style("undetermined")
     return replace(style, label=corrections.style, overruled=style.label) if corrections.style else style
 
 
-def _line(strip: Strip, words: Words, joins: Joins) -> Line:
+def _line(strip: Strip, words: Words, joins: Joins | None) -> Line:
     return Line(
         box=strip.line.box,
         zones=zones_of(strip),
         baseline=tuple((x, y) for x, y in baseline_of(strip).round(1).tolist()),
         words=tuple(words.boxes),
         gaps_px=tuple(words.gaps.round(1).tolist()),
-        style=judge_style(joins, FEWEST_WORDS_IN_A_LINE),
+        style=judge_style(joins, FEWEST_WORDS_IN_A_LINE) if joins else Style("undetermined"),
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from inkstand.drivers.errors import RefusalError
+from inkstand.models import Script
 
 Unit: TypeAlias = Literal["mm", "px", "middle zones", "mm/s", "px/s", "middle zones/s", "degrees", "ratio", "per word"]
 StyleLabel: TypeAlias = Literal["cursive", "mixed", "print", "undetermined"]
@@ -18,14 +19,24 @@ ZoneEdge: TypeAlias = Literal["highest", "top", "foot", "lowest"]
 Point: TypeAlias = tuple[float, float]
 Side: TypeAlias = Literal["a", "b"]
 Media: TypeAlias = Literal["paper", "tablet", "paper against tablet"]
+# A calibration has a curve for each. Greek shares the first three with Latin: too few wrote it twice for its own.
+PairKind: TypeAlias = Literal[Media, "block capitals", "Arabic", "Arabic on a tablet"]
 Finding: TypeAlias = Literal["agrees", "close", "differs"]
 DeclineKind: TypeAlias = Literal[
-    "too little writing", "unlike the reference", "several hands", "same ink", "unlike styles", "unlike case"
+    "too little writing",
+    "unlike the reference",
+    "several hands",
+    "same ink",
+    "machine-made",
+    "unlike styles",
+    "unlike case",
+    "other script",
+    "unlike scripts",
 ]
 
 
 class AnalysisError(RefusalError):
-    """A page that cannot be measured, or a box that cannot serve as a template."""
+    """A page that cannot be measured, a box that cannot serve as a template, or too few reference writers."""
 
 
 class PictureError(AnalysisError):
@@ -165,8 +176,9 @@ class TracedMeasure(Measure):
 class LineProfile:
     """A line's part of the writer profile. It means nothing beside one from other models.
 
-    `words` holds a vector for each word, in int8 steps of `step`; they add up to the hand's. `fingerprint` is the
-    line's ink pattern, under the name that stored results give it.
+    `words` holds a vector for each word, in int8 steps of `step`; they add up to the hand's. `fingerprint` holds
+    each word's ink pattern, under the name that stored results give it. The words are the machine's own, whatever an
+    examiner has split or joined. `wording` codes the letters, so that repeats can be told; it is no transcript.
     """
 
     letters: int
@@ -175,6 +187,10 @@ class LineProfile:
     step: float
     words: bytes
     fingerprint: bytes
+    word_boxes: tuple[Box, ...] = ()
+    word_letters: tuple[int, ...] = ()
+    wording: bytes = b""
+    faintness: float = 0
 
 
 @dataclass(frozen=True)
@@ -198,6 +214,8 @@ class Analysis:
     axes: str = ""
     scale_was_set: bool = False
     included: tuple[Box, ...] = ()
+    machine_made: bool = False
+    script: Script | None = None
 
 
 @dataclass(frozen=True)
@@ -242,6 +260,15 @@ class ReferenceScores:
 
 
 @dataclass(frozen=True)
+class ReferenceFit:
+    """A case's own reference writers, and for each side the share of them who are less typical than it is."""
+
+    name: str
+    writers: int
+    typicality_pct: tuple[int, int]
+
+
+@dataclass(frozen=True)
 class Evidence:
     """What a likelihood ratio means and rests on. `bounded` is whether it was held to one of `log10_bounds`."""
 
@@ -255,6 +282,9 @@ class Evidence:
     log10_bounds: tuple[float, float]
     bounded: bool
     reference_scores: ReferenceScores
+    counted_letters: tuple[int, int] | None = None
+    margin: float = 0
+    kind: PairKind | None = None
 
 
 @dataclass(frozen=True)
@@ -270,3 +300,5 @@ class Comparison:
     evidence: Evidence | None = None
     declined: tuple[Decline, ...] = ()
     places: tuple[Place, ...] = ()
+    reference: ReferenceFit | None = None
+    breci_distance: float | None = None

@@ -18,6 +18,9 @@ OF_CASE: dict[audit.Kind, str] = {
     "writer": "case_id = ?",
     "exhibit": "case_id = ?",
     "report": "case_id = ?",
+    "reference collection": "id = ?",
+    "case reference": "id = ?",
+    "run reference": f"id IN ({ITS_PAIRINGS})",
 }
 
 

@@ -1,6 +1,7 @@
 """Cases, their exhibits and their known writers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.store import Store, StoreError
@@ -14,7 +15,8 @@ CASES = """
         (SELECT count(*) FROM documents WHERE case_id = c.id AND superseded_by IS NULL AND disposed_at IS NULL)
             AS documents,
         (SELECT count(*) FROM reports WHERE case_id = c.id) AS reports,
-        (SELECT disposed_at FROM disposals WHERE id = c.id) AS disposed_at
+        (SELECT disposed_at FROM disposals WHERE id = c.id) AS disposed_at,
+        id IN (SELECT id FROM reference_collections) AS is_reference
     FROM cases c
 """
 OPEN = "id NOT IN (SELECT id FROM disposals)"
@@ -28,6 +30,7 @@ class Case:
     documents: int
     reports: int
     disposed_at: str | None
+    is_reference: bool
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,16 @@ def is_open(store: Store, case_id: int) -> bool:
 
 
 def get(store: Store, case_id: int) -> Case | None:
-    return next((Case(**row) for row in store.rows(f"{CASES} WHERE id = ?", case_id)), None)
+    return next(map(_case, store.rows(f"{CASES} WHERE id = ?", case_id)), None)
 
 
 def latest(store: Store, count: int, skip: int = 0, text: str = "", disposed_too: bool = False) -> list[Case]:
     query = f"{CASES} WHERE instr(folded(name), folded(?)) AND (? OR {OPEN}) ORDER BY id DESC LIMIT ? OFFSET ?"
-    return [Case(**row) for row in store.rows(query, text, disposed_too, count, skip)]
+    return list(map(_case, store.rows(query, text, disposed_too, count, skip)))
+
+
+def _case(row: Any) -> Case:
+    return Case(**{**row, "is_reference": bool(row["is_reference"])})
 
 
 def exhibit(store: Store, exhibit_id: int) -> Exhibit | None:

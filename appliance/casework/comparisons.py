@@ -3,14 +3,14 @@
 import functools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.analysis.evidence.comparison import Pool, compare
 from inkstand.analysis.evidence.unlike_styles import ClearStyle, are_unlike, clear_style
-from inkstand.analysis.results import Analysis
-from inkstand.casework import documents, runs
+from inkstand.analysis.results import Analysis, Comparison
+from inkstand.casework import documents, references, runs
 from inkstand.casework.documents import Document, tag_of
 from inkstand.casework.runs import EMPTIED
 from inkstand.casework.storage import audit
@@ -22,6 +22,7 @@ DISPOSED = """SELECT 1 FROM documents WHERE id IN (SELECT value FROM json_each(?
 SELECT = f"""
     SELECT p.id AS run_id, questioned_id, q.case_id, p.writer_id, w.name AS writer, subject,
         json_extract(result, '$.log10_lr') AS log10_lr, json_extract(result, '$.declined[0].kind') AS declined,
+        json_extract(result, '$.evidence.bounded') AS bounded, collection_id, analyses,
         (SELECT json_group_array(DISTINCT document_id) FROM run_inputs JOIN runs i ON i.id = input_run_id
          WHERE run_id = p.id AND side = 'b') AS known,
         EXISTS (SELECT 1 FROM run_inputs n JOIN runs i ON i.id = input_run_id JOIN documents d ON d.id = i.document_id
@@ -33,12 +34,13 @@ SELECT = f"""
         (SELECT label FROM exhibits WHERE id = q.exhibit_id) AS exhibit
     FROM pairings p JOIN runs r ON r.id = p.id AND result != '{EMPTIED}'
     JOIN documents q ON q.id = questioned_id LEFT JOIN writers w ON w.id = p.writer_id
+    LEFT JOIN run_references rr ON rr.id = p.id
 """
 
 
 @dataclass(frozen=True)
 class Pairing:
-    """It is `stale` once a document has been corrected or superseded, or the writer's known documents differ."""
+    """It is `stale` once a document is corrected or superseded, or the known or the reference documents differ."""
 
     run_id: int
     questioned_id: int
@@ -47,6 +49,7 @@ class Pairing:
     writer: str | None
     subject: str
     log10_lr: float | None
+    bounded: bool
     declined: str | None
     known_ids: list[int]
     stale: bool
@@ -75,12 +78,16 @@ class Cell:
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Pairing]:
-    return [_pairing(dict(row)) for row in store.rows(f"{SELECT} {clause}", *values)]
+    rows = store.rows(f"{SELECT} {clause}", *values)
+    reference_now = {case_id: references.basis_for(store, case_id) for case_id in {row["case_id"] for row in rows}}
+    return [_pairing(dict(row), reference_now[row["case_id"]]) for row in rows]
 
 
-def _pairing(row: dict[str, Any]) -> Pairing:
+def _pairing(row: dict[str, Any], reference_now: references.Basis | None) -> Pairing:
     known_ids, known_now = (sorted(json.loads(row.pop(column))) for column in ("known", "known_now"))
-    stale = bool(row.pop("changed") or (row["writer_id"] and known_ids != known_now))
+    other_reference = (row.pop("collection_id"), row.pop("analyses")) != (reference_now or (None, None))
+    stale = bool(row.pop("changed") or (row["writer_id"] and known_ids != known_now) or other_reference)
+    row["bounded"] = bool(row["bounded"])
     questioned = tag_of(row["questioned_id"], row.pop("exhibit"))
     return Pairing(**row, known_ids=known_ids, stale=stale, questioned=questioned)
 
@@ -130,12 +137,13 @@ class Comparer:
     def __init__(self, store: Store, reporting: Reporting, who: str) -> None:
         self._store, self._reporting, self._who = store, reporting, who
         self._side: Callable[[tuple[int, ...]], tuple[list[runs.Run[Analysis]], Pool]] = functools.cache(self._pooled)
+        self._in_case = functools.cache(self._with_reference)
 
     def documents(self, questioned_id: int, known_ids: Iterable[int], writer_id: int | None = None) -> int:
         if not (known := tuple(sorted(set(known_ids)))) or questioned_id in known:
             raise StoreError("Choose one questioned document, and one or more different known ones.")
-        (a, questioned), (b, pooled) = self._side((questioned_id,)), self._side(known)
-        result = compare(questioned, pooled, self._reporting)
+        result, (_, reference) = self.result(questioned_id, known), self._in_case(self._case_of(questioned_id))
+        (a, _), (b, _) = self._side((questioned_id,)), self._side(known)
         against = f"writer {writer_id}" if writer_id else f"documents {','.join(map(str, known))}"
         with self._store.transaction():
             if self._store.value(DISPOSED, json.dumps([questioned_id, *known]), questioned_id):
@@ -143,10 +151,18 @@ class Comparer:
             run_id = runs.add_comparison(self._store, result, a, b)
             subject = f"document {questioned_id} against {against}"
             self._store.insert("pairings", id=run_id, questioned_id=questioned_id, writer_id=writer_id, subject=subject)
-            audit.record(
-                self._store, self._who, "compared", questioned_id, [("run", run_id), ("pairing", run_id)], known=known
-            )
+            rows: list[audit.Row] = [("run", run_id), ("pairing", run_id)]
+            if reference:
+                self._store.insert("run_references", id=run_id, **reference._asdict())
+                rows.append(("run reference", run_id))
+            audit.record(self._store, self._who, "compared", questioned_id, rows, known=known)
         return run_id
+
+    def result(self, questioned_id: int, known_ids: Sequence[int]) -> Comparison:
+        """Records nothing."""
+        (_, questioned), (_, known) = self._side((questioned_id,)), self._side(tuple(known_ids))
+        reporting, _ = self._in_case(self._case_of(questioned_id))
+        return compare(questioned, known, reporting)
 
     def cell(self, cell: Cell) -> int:
         return self.documents(cell.questioned.id, [document.id for document in cell.known], cell.writer_id)
@@ -171,6 +187,16 @@ class Comparer:
     def _cells(self, case_id: int) -> list[Cell]:
         rows = table(self._store, documents.of_case(self._store, case_id), of_case(self._store, case_id))
         return [cell for row in rows for cell in row]
+
+    def _case_of(self, document_id: int) -> int | None:
+        case_id: int | None = self._store.value("SELECT case_id FROM documents WHERE id = ?", document_id)
+        return case_id
+
+    def _with_reference(self, case_id: int | None) -> tuple[Reporting, references.Basis | None]:
+        """The basis is taken first, so that a change meanwhile puts the run out of date."""
+        if not (basis := references.basis_for(self._store, case_id)):
+            return self._reporting, None
+        return replace(self._reporting, reference=references.read(self._store, basis.collection_id)), basis
 
     def _pooled(self, document_ids: tuple[int, ...]) -> tuple[list[runs.Run[Analysis]], Pool]:
         pages: list[runs.Run[Analysis]] = []

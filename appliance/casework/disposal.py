@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inkstand.casework import references
 from inkstand.casework.cases import Case, is_open
 from inkstand.casework.queue import scans
 from inkstand.casework.runs import EMPTIED
@@ -83,6 +84,8 @@ def finish(store: Store) -> None:
 def _require_at_rest(store: Store, case: Case, planned: Plan) -> None:
     if not is_open(store, case.id):
         raise StoreError("The case has already been disposed of.")
+    if references.is_in_use(store, case.id):
+        raise StoreError("A case has chosen this reference collection, or rests on it. Dispose of that case first.")
     if (scan := scans.latest(store)) and scan.open and scan.case == case.name:
         raise StoreError("Pages are being scanned into this case. Wait for the scan to end.")
     if store.value(f"SELECT 1 FROM jobs WHERE worker NOT NULL AND document_id {AMONG}", json.dumps(planned.going)):

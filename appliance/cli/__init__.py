@@ -31,7 +31,7 @@ class _Inkstand(click.Group):
     commands=[
         *(file_commands.analyse, file_commands.find, file_commands.compare),
         *(appliance_commands.serve, appliance_commands.demo, appliance_commands.scan),
-        *(store_commands.list_documents, store_commands.search, store_commands.log),
+        *(store_commands.list_documents, store_commands.search, store_commands.recheck, store_commands.log),
         *(upkeep_commands.doctor, upkeep_commands.backup, upkeep_commands.restore, upkeep_commands.verify),
         *(validation_commands.evaluate, validation_commands.calibrate),
         user_commands.user,

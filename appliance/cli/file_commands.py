@@ -87,6 +87,7 @@ class _Compare(click.Command):
 @boxes
 @options.config
 @options.calibration
+@options.reference
 @options.as_json
 def compare(
     files: tuple[str, ...],
@@ -94,16 +95,18 @@ def compare(
     marks: tuple[str, ...],
     config: Path | None,
     calibration: Path | None,
+    reference: Path | None,
     as_json: bool,
 ) -> None:
     """Weigh the evidence that one writer wrote each pair of files."""
     from inkstand import api
     from inkstand.cli.batch import Batch
+    from inkstand.cores import usable_cores
     from inkstand.models import model_version
 
     if len(files) < 2:
         raise click.UsageError("Name at least two files.")
-    reporting, batch = api.load_reporting(config, calibration), Batch(as_json)
+    reporting, batch = api.load_reporting(config, calibration, reference, processes=usable_cores()), Batch(as_json)
     sides = list(batch.analysed(files, templates=batch.templates(files[0], marks)))
     if known:
         pooled = [page for _, pages in sides[1:] for page in pages]

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from inkstand.analysis.presentation.result_text import measure_title, ratio_text, remarks
-from inkstand.analysis.results import Analysis, Comparison, Measure, Media, Place
+from inkstand.analysis.presentation.result_text import basis_rows, measure_title, ratio_text, remarks
+from inkstand.analysis.results import Analysis, Comparison, Measure, PairKind, Place
 
 if TYPE_CHECKING:
     from inkstand.casework.documents import Document
+    from inkstand.casework.rechecks import Recheck
     from inkstand.casework.search.leads import Lead
     from inkstand.validation.calibrating import Check
     from inkstand.validation.evaluation import Evaluation
@@ -29,6 +30,9 @@ FIGURE_TITLES = {
     "false_exclusion_pct": "Same writer given 1/100 or less, %",
     "declined_pct": "Pairs declined, %",
     "declined_same_pct": "Same-writer pairs declined, %",
+    "breci_eer_pct": "Breci et al.'s distance: equal error rate, %",
+    "breci_accuracy_pct": "  All pairs right, at its best threshold, %",
+    "always_different_accuracy_pct": "  All pairs right by always saying different, %",
 }
 
 
@@ -78,10 +82,12 @@ def analysis_text(file: str, page: int, analysis: Analysis) -> list[str]:
     style, words = analysis.style, sum(len(line.words) for line in analysis.lines)
     chances = {"cursive": style.p_cursive, "mixed": style.p_mixed, "print": style.p_print}
     odds = ", ".join(f"{label} {chance:.1%}" for label, chance in chances.items() if chance is not None)
+    is_latin = analysis.script == "Latin"
+    joins = f", discreteness {style.discreteness}, loopiness {style.loopiness}" if is_latin else ""
     return [
-        f"{file}, page {page}: {style.label} ({odds or 'too little writing'})",
+        f"{file}, page {page}: {style.label} ({odds or ('too little writing' if is_latin else 'not Latin script')})",
         *(f"  {remark}" for remark in remarks(analysis)),
-        f"  {len(analysis.lines)} lines, {words} words, discreteness {style.discreteness}, loopiness {style.loopiness}",
+        f"  {len(analysis.lines)} lines, {words} words{joins}",
         f"  Word gap threshold {analysis.word_gap_px} px.{'' if analysis.px_per_mm else ' The file gives no scale.'}",
         *(_row(name, measure) for name, measure in analysis.measures.items()),
     ]
@@ -96,14 +102,12 @@ def matches_text(file: str, page: int, analysis: Analysis) -> list[str]:
 
 def comparison_text(a: str, b: str, result: Comparison, software_version: str, model_version: str) -> Iterator[str]:
     if (evidence := result.evidence) and result.log10_lr is not None:
-        yield f"{a} against {b}: likelihood ratio {ratio_text(result.log10_lr)} (score {result.score:.2f})"
+        ratio = ratio_text(result.log10_lr, evidence.bounded)
+        yield f"{a} against {b}: likelihood ratio {ratio} (score {result.score:.2f})"
         yield f"  {evidence.verbal}"
-        yield f"  Same writer: {evidence.same_writer}"
-        yield f"  Different writers: {evidence.different_writers}"
-        yield f"  Reference population: {evidence.population}."
-        yield f"  Bounds {' to '.join(map(ratio_text, evidence.log10_bounds))}. Calibration {evidence.calibration}."
     else:
         yield f"{a} against {b}: no likelihood ratio"
+    yield from (f"  {title}: {text}" for title, text in basis_rows(result))
     yield f"  {result.note}"
     yield from _places("For the same writer", [place for place in result.places if (place.weight or 0) > 0])
     yield from _places("For different writers", [place for place in result.places if (place.weight or 0) < 0])
@@ -114,6 +118,8 @@ def comparison_text(a: str, b: str, result: Comparison, software_version: str, m
     for row in result.differences:
         against = f", {row.finding} ({row.known_range[0]:.2f} to {row.known_range[1]:.2f})" if row.known_range else ""
         yield _row(row.name, row.a, row.b) + against
+    if result.breci_distance is not None:
+        yield f"  The distance of Breci et al., unweighted: {result.breci_distance:.1f} px."
     yield f"  Software {software_version}, models {model_version}."
 
 
@@ -135,16 +141,26 @@ def evaluation_text(result: "Evaluation", folder: Path) -> Iterator[str]:
     for name, figure in result.figures.items():
         value = "no pairs" if figure.value is None else f"{figure.value:8.3f}  ({figure.low:.3f} to {figure.high:.3f})"
         yield f"  {FIGURE_TITLES[name]:<48}{value}"
+    if result.reference:
+        yield f"Against the reference writers of {result.reference}."
     yield f"The figures and the DET and Tippett plots are in {folder}."
 
 
-def calibration_text(path: Path, checks: "Mapping[Media, Check]") -> Iterator[str]:
-    for media, check in checks.items():
-        yield f"{media.capitalize()}{', with paper traced as a stand-in' * check.stand_in}: {check.population}"
+def calibration_text(path: Path, checks: "Mapping[PairKind, Check]") -> Iterator[str]:
+    for kind, check in checks.items():
+        yield f"{kind.capitalize()}{', with paper traced as a stand-in' * check.stand_in}: {check.population}"
         yield f"  Bounds {' to '.join(map(ratio_text, check.log10_bounds))}."
         if check.held_out_cllr is not None:
             yield f"  Cllr on held-out writers {check.held_out_cllr:.3f}; as shipped, {check.shipped_cllr:.3f}."
     yield f"Written to {path}. Name it with --calibration, or in the settings."
+
+
+def recheck_text(recheck: "Recheck") -> list[str]:
+    return [
+        f"{recheck.report}, case {recheck.case}: {recheck.title}",
+        f"  Issued: {recheck.issued.text}",
+        f"  Now:    {recheck.now.text if recheck.now else recheck.obstacle}",
+    ]
 
 
 def document_text(document: "Document") -> list[str]:

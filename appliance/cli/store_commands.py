@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inkstand.cli import options
-from inkstand.cli.output import document_text, emit, lead_text
+from inkstand.cli.output import document_text, emit, lead_text, recheck_text
 
 
 @click.command("list")
@@ -46,6 +46,29 @@ def search(file: str, top: int, config: Path | None, data: Path | None, as_json:
             if not (as_json and leads):
                 click.echo("\n".join(notes), err=as_json)
     sys.exit(batch.failed)
+
+
+@click.command()
+@options.config
+@options.data
+@options.as_json
+def recheck(config: Path | None, data: Path | None, as_json: bool) -> None:
+    """List the issued ratios that the present models would put in another band."""
+    from inkstand.casework import rechecks
+    from inkstand.casework.storage.store import Store
+    from inkstand.cores import ready_models
+    from inkstand.settings import load_settings
+
+    ready_models()
+    with Store((settings := load_settings(config, data)).data_folder) as store:
+        reported = rechecks.reported(store)
+        found = list(rechecks.changed(store, settings.evidence.reporting(), reported))
+    for each in found:
+        emit(as_json, recheck_text(each), each)
+    unchecked = sum(each.now is None for each in found)
+    counts = f"{len(reported)}. In another band now: {len(found) - unchecked}. Not checked: {unchecked}."
+    click.echo(f"Issued comparisons that earlier models made: {counts}", err=as_json)
+    sys.exit(bool(unchecked))
 
 
 @click.command()

@@ -24,17 +24,21 @@ source = click.argument("source", type=click.Path(exists=True, path_type=Path), 
 @click.option("--out", type=options.FOLDER, help="A new or empty folder for the results.  [default: evaluation-N]")
 @options.config
 @options.calibration
+@options.reference
 @options.as_json
-def evaluate(source: Path, out: Path | None, config: Path | None, calibration: Path | None, as_json: bool) -> None:
+def evaluate(
+    source: Path, out: Path | None, config: Path | None, calibration: Path | None, reference: Path | None, as_json: bool
+) -> None:
     """Measure the error rates on writing whose writers are known."""
     from inkstand.api import load_reporting
+    from inkstand.cores import usable_cores
     from inkstand.validation import evaluation, gathering
     from inkstand.validation.labels import read_labels
 
     out = out or next(folder for number in count(1) if not (folder := Path(f"evaluation-{number}")).exists())
     if out.exists() and any((out / name).exists() for name in evaluation.FILES):
         raise click.BadParameter("already holds an evaluation, which is not overwritten.", param_hint="--out")
-    reporting = load_reporting(config, calibration)
+    reporting = load_reporting(config, calibration, reference, processes=usable_cores())
     gathered = _gathered(gathering.as_written, read_labels(source), as_json)
     result = evaluation.evaluate(gathered, reporting, out)
     emit(as_json, evaluation_text(result, out), {"folder": str(out)}, result)

@@ -25,6 +25,7 @@ class Hand:
     word_gap: float
     joined_share: float
     tremor: float = 0.035
+    varies_its_letters: bool = True  # or it is taken for a plotter
 
 
 HANDS = {
@@ -70,7 +71,8 @@ def _word(word: str, hand: Hand, chance: np.random.Generator) -> list[Points]:
     bodies, marks, left = list[Points](), list[Points](), 0.0
     for letter in word:
         body, *extras = (_drawn(pieces, hand, chance) + np.array([left, 0]) for pieces in strokes_of(letter))
-        left = np.vstack([body, *extras])[:, 0].max() + hand.letter_gap
+        gap = chance.uniform(1 - 12 * hand.tremor, 1 + 12 * hand.tremor) if hand.varies_its_letters else 1
+        left = np.vstack([body, *extras])[:, 0].max() + gap * hand.letter_gap
         marks += extras
         if bodies and chance.random() < hand.joined_share:
             bodies[-1] = np.vstack([bodies[-1], _join(bodies[-1][-1], body), body])
@@ -84,7 +86,8 @@ def _drawn(pieces: list[Points], hand: Hand, chance: np.random.Generator) -> Poi
     y = np.interp(y, [-2, 0, 1, 3], [-2 * hand.lower, 0, 1, 1 + 2 * hand.upper])
     # A slow wobble along the stroke, so that no two copies of a letter are the same.
     wobble = [np.interp(np.linspace(0, 4, len(x)), range(5), chance.normal(0, hand.tremor, 5)) for _ in "xy"]
-    return np.column_stack([x * hand.width + wobble[0], y + wobble[1]])
+    width, lean = chance.normal((hand.width, 0), 3 * hand.tremor) if hand.varies_its_letters else (hand.width, 0)
+    return np.column_stack([x * width + y * lean + wobble[0], y + wobble[1]])
 
 
 def _smooth(points: Points) -> Points:

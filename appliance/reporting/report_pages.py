@@ -22,10 +22,11 @@ METHOD = (
     "For the likelihood ratio, the writing is brought to one size and one pen, and neural networks describe it. The "
     "likeness of the two sides is a score, which a calibration on pairs of known origin turns into the ratio. The "
     "measures and the letter chart explain how the writing agrees and differs; the ratio is not worked from them.",
-    "The ratio is bounded by what the calibration can support. It is not the probability that anyone wrote anything, "
-    "and it does not cover disguise, simulation, illness or change over the years. Where a calibration's writers kept "
-    "one pen and one sitting, as most of those in Inkstand's own did, wrongly excluding a true writer is the "
-    "likeliest error. The validation page of this version's manual gives the measured error rates.",
+    "The ratio is bounded by what the calibration can support, and is moved towards 1 where the writing is of a kind "
+    "that the models know little, shares its wording, or is faint. It is not the probability that anyone wrote "
+    "anything, and it does not cover disguise, simulation, illness or change over the years. Where a calibration's "
+    "writers kept one pen and one sitting, as most of those in Inkstand's own did, wrongly excluding a true writer is "
+    "the likeliest error. The validation page of this version's manual gives the measured error rates.",
 )
 
 

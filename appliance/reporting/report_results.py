@@ -5,7 +5,7 @@ from typing import Any
 
 from reportlab.platypus import CondPageBreak, KeepTogether
 
-from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks
+from inkstand.analysis.presentation.result_text import RATIO_MEANS, basis_rows, measure_title, ratio_text, remarks
 from inkstand.analysis.results import Box, Comparison, Measure
 from inkstand.casework.storage.pictures import load_page
 from inkstand.casework.storage.store import Store
@@ -33,21 +33,13 @@ def machine_output(store: Store, examination: Examination, number: str) -> Itera
 
 
 def _ratio(result: Comparison) -> Iterator[Any]:
+    basis = [table(rows, (1, 3.5), headed=False)] if (rows := basis_rows(result)) else []
     if (evidence := result.evidence) and result.log10_lr is not None and result.score is not None:
-        yield text(f"Likelihood ratio {ratio_text(result.log10_lr)}", "heading")
-        yield from (text(evidence.verbal, "strong"), text(RATIO_MEANS))
-        bounds = " to ".join(map(ratio_text, evidence.log10_bounds))
-        rows = [
-            ("Same writer", evidence.same_writer),
-            ("Different writers", evidence.different_writers),
-            ("Reference population", evidence.population),
-            ("Bounds", f"{bounds}, for {evidence.letters[0]} letters against {evidence.letters[1]}"),
-            ("Calibration", evidence.calibration),
-        ]
-        yield from (table(rows, (1, 3.5), headed=False), text(result.note))
+        yield text(f"Likelihood ratio {ratio_text(result.log10_lr, evidence.bounded)}", "heading")
+        yield from (text(evidence.verbal, "strong"), text(RATIO_MEANS), *basis, text(result.note))
         yield Figure(score_plot(evidence.reference_scores, result.score), 0.8 * TEXT_WIDTH)
     else:
-        yield from (text("No likelihood ratio", "heading"), text(result.note))
+        yield from (text("No likelihood ratio", "heading"), text(result.note), *basis)
 
 
 def _pages(store: Store, examination: Examination, letters: Sequence[Figure]) -> Iterator[Any]:
@@ -57,6 +49,8 @@ def _pages(store: Store, examination: Examination, letters: Sequence[Figure]) ->
             said = [f"Flagged {sheet.analysis.style.label}.", *remarks(sheet.analysis)]
             if any(place.weight for place in sheet.places):
                 said.append("Blue words weigh most towards the same writer, and orange ones towards different writers.")
+            elif sheet.places:
+                said.append("The marked writing is why no ratio is given.")
             figure = [Figure(_marked(sheet), TEXT_WIDTH)] if sheet.analysis.lines else []
             grey = load_page(store, sheet.document.sha256 or "", sheet.number, sheet.analysis).grey
             for each in (*figure, *letters):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkstand.analysis.evidence.calibration import Calibration, shipped_calibration
-from inkstand.analysis.results import Media
+from inkstand.analysis.results import PairKind
+from inkstand.analysis.writer.cohort import shipped_cohort
 from inkstand.drivers.errors import RefusalError
 from inkstand.models import model_version
 from inkstand.validation.figures import cllr
 from inkstand.validation.fitting import FEWEST_WRITERS, fit_curves, held_out_log10_lrs
 from inkstand.validation.gathering import Gathered
-from inkstand.validation.pairs import MEDIA, Collection
+from inkstand.validation.pairs import KINDS, Collection
 
 TOO_FEW = f"A calibration needs {FEWEST_WRITERS} writers or more with two usable documents each, on one medium."
 
@@ -33,17 +34,17 @@ def require_enough(documents_by_writer: Iterable[int]) -> None:
         raise RefusalError(TOO_FEW)
 
 
-def calibrate(gathered: Sequence[Gathered], name: str, population: str) -> tuple[Calibration, dict[Media, Check]]:
+def calibrate(gathered: Sequence[Gathered], name: str, population: str) -> tuple[Calibration, dict[PairKind, Check]]:
     require_enough(len({sample.files for sample in each.samples}) for each in gathered)
-    pairs = Collection(gathered).pairs()
-    if not (curves := fit_curves(pairs, dict.fromkeys(MEDIA, population))):
+    pairs = Collection(gathered).pairs(shipped_cohort())
+    if not (curves := fit_curves(pairs, dict.fromkeys(KINDS, population))):
         raise RefusalError(f"{TOO_FEW} If there are, the scores do not tell these writers apart: check the labels.")
     held_out, checks = held_out_log10_lrs(pairs), {}
-    for media, curve in curves.items():
-        rows = ~np.isnan(held_out) & (pairs.media == MEDIA.index(media)) & (curve.stand_in | ~pairs.stand_in)
+    for kind, curve in curves.items():
+        rows = ~np.isnan(held_out) & (pairs.kind == KINDS.index(kind)) & (curve.stand_in | ~pairs.stand_in)
         own, shipped = (
             round(cllr(log10_lrs, pairs.same[rows]), 4) if len(set(pairs.same[rows])) == 2 else None
             for log10_lrs in (held_out[rows], pairs[rows].log10_lrs(shipped_calibration().curves))
         )
-        checks[media] = Check(curve.population, curve.stand_in, curve.log10_bounds, own, shipped)
+        checks[kind] = Check(curve.population, curve.stand_in, curve.log10_bounds, own, shipped)
     return Calibration(name, 1, model_version(), curves), checks

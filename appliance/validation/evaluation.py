@@ -7,12 +7,13 @@ from pathlib import Path
 import msgspec
 
 from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.analysis.evidence.comparison import cohort_for
 from inkstand.casework.storage.store import as_text
 from inkstand.drivers.errors import RefusalError
 from inkstand.models import model_version
 from inkstand.validation.figures import Figure, figures_of, rankings
 from inkstand.validation.gathering import Gathered
-from inkstand.validation.pairs import MEDIA, Collection
+from inkstand.validation.pairs import KINDS, Collection
 from inkstand.validation.plots import det_plot, tippett_plot
 from inkstand.version import __version__
 
@@ -28,6 +29,7 @@ class Evaluation:
     figures: dict[str, Figure]
     left_out: dict[str, str]
     calibrations: list[str]
+    reference: str | None
     software_version: str
     model_version: str
 
@@ -36,17 +38,18 @@ def evaluate(gathered: Sequence[Gathered], reporting: Reporting, folder: Path) -
     written = [each for each in gathered if each.samples]
     if len(written) < 2 or all(len(each.samples) < 2 for each in written):
         raise RefusalError("An evaluation needs two writers or more, and two documents by one of them.")
-    collection = Collection(written)
-    pairs, calibrations = collection.pairs(), {media: reporting.calibration_for(media) for media in MEDIA}
-    log10_lrs = pairs.log10_lrs({media: calibration.curves[media] for media, calibration in calibrations.items()})
+    collection, cohort = Collection(written), cohort_for(reporting)
+    pairs, calibrations = collection.pairs(cohort), {kind: reporting.calibration_for(kind) for kind in KINDS}
+    log10_lrs = pairs.log10_lrs({kind: calibration.curves[kind] for kind, calibration in calibrations.items()})
     evaluation = Evaluation(
         writers=len(written),
         documents=len(collection.samples),
         same_writer_pairs=int(pairs.same.sum()),
         different_writer_pairs=int((~pairs.same).sum()),
-        figures=figures_of(pairs, log10_lrs, rankings(collection)),
+        figures=figures_of(pairs, log10_lrs, rankings(collection, cohort), collection.breci_distances()),
         left_out={as_text(str(file)): why for each in gathered for file, why in (each.errors | each.left_out).items()},
-        calibrations=sorted({calibrations[MEDIA[media]].title for media in set(pairs.media.tolist())}),
+        calibrations=sorted({calibrations[KINDS[kind]].title for kind in set(pairs.kind.tolist())}),
+        reference=reporting.reference.name if reporting.reference else None,
         software_version=__version__,
         model_version=model_version(),
     )

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inkstand.analysis.evidence.specimen import hands_of
 from inkstand.analysis.geometry import Flags, Floats, Indices, Numbers
+from inkstand.analysis.writer.cohort import Cohort
 from inkstand.validation.pairs import Collection, Pairs
 
 RESAMPLINGS, INTERVAL_PCT = 400, (2.5, 97.5)
@@ -30,10 +32,10 @@ class Rankings:
     average_precision: Floats
 
 
-def rankings(collection: Collection) -> Rankings:
-    rows = []
+def rankings(collection: Collection, cohort: Cohort) -> Rankings:
+    rows, hands = [], hands_of(collection.specimens, cohort)
     for row, writer in enumerate(collection.writer):
-        order = np.argsort(-collection.hands[row : row + 1].scores(collection.hands)[0], kind="stable")
+        order = np.argsort(-hands[row : row + 1].scores(hands)[0], kind="stable")
         if len(ranks := np.flatnonzero(collection.writer[order[order != row]] == writer)):
             rows.append((writer, ranks[0] == 0, np.mean(np.arange(1, len(ranks) + 1) / (ranks + 1))))
     return Rankings(*map(np.array, zip(*rows, strict=True)))
@@ -56,7 +58,7 @@ def error_rates(level: Indices, same: Flags, weights: Numbers | float = 1) -> tu
     return missed, 1 - rejected
 
 
-def figures_of(pairs: Pairs, log10_lrs: Floats, ranked: Rankings) -> dict[str, Figure]:
+def figures_of(pairs: Pairs, log10_lrs: Floats, ranked: Rankings, breci_distances: Floats) -> dict[str, Figure]:
     same, given, level = pairs.same, ~pairs.declined, np.unique(pairs.score, return_inverse=True)[1]
     shares = {
         "misleading_support_pct": (log10_lrs > 0, given & ~same),
@@ -66,22 +68,35 @@ def figures_of(pairs: Pairs, log10_lrs: Floats, ranked: Rankings) -> dict[str, F
         "declined_pct": (~given, np.ones_like(same)),
         "declined_same_pct": (~given, same),
     }
+    breci_level = np.unique(-breci_distances, return_inverse=True)[1]
     cost = np.nan_to_num(costs(log10_lrs, same))
 
     def measured(draws: Indices) -> dict[str, float]:
         """A writer who is drawn twice does not become a pair of different writers."""
         weights = draws[pairs.writers[:, 0]] * np.where(same, 1.0, draws[pairs.writers[:, 1]])
-        missed, alarms = error_rates(level, same, weights)
-        return {
-            "eer_pct": 50 * float((missed + alarms)[np.argmin(np.abs(missed - alarms))]),
+        missed, alarms = error_rates(breci_level, same, weights)
+        same_share = _mean(same, weights)
+        of_scores = {
+            "eer_pct": _equal_error_pct(*error_rates(level, same, weights)),
             "top1_pct": 100 * _mean(ranked.first_is_right, draws[ranked.writer]),
             "map_pct": 100 * _mean(ranked.average_precision, draws[ranked.writer]),
             "cllr": sum(_mean(cost, weights * (given & own)) for own in (same, ~same)) / 2,
-        } | {name: 100 * _mean(counted, weights * among) for name, (counted, among) in shares.items()}
+        }
+        of_ratios = {name: 100 * _mean(counted, weights * among) for name, (counted, among) in shares.items()}
+        of_breci = {
+            "breci_eer_pct": _equal_error_pct(missed, alarms),
+            "breci_accuracy_pct": 100 * (1 - float(np.min(same_share * missed + (1 - same_share) * alarms))),
+            "always_different_accuracy_pct": 100 * (1 - same_share),
+        }
+        return of_scores | of_ratios | of_breci
 
     with np.errstate(invalid="ignore"):  # a draw with no pair of some kind gives NaN, and is left out
         whole, *resampled = map(measured, _draws(int(pairs.writers.max()) + 1))
     return {name: _figure(value, np.array([each[name] for each in resampled])) for name, value in whole.items()}
+
+
+def _equal_error_pct(missed: Floats, alarms: Floats) -> float:
+    return 50 * float((missed + alarms)[np.argmin(np.abs(missed - alarms))])
 
 
 def _draws(writers: int) -> Iterator[Indices]:

@@ -4,14 +4,18 @@ import math
 
 import numpy as np
 
-from inkstand.analysis.evidence.calibration import Curve, Stratum, shortness
+from inkstand.analysis.evidence.calibration import Curve, Stratum, shortness, unfamiliar_share
 from inkstand.analysis.geometry import Flags, Floats, Indices
-from inkstand.analysis.results import Media, ReferenceScores
-from inkstand.validation.pairs import MEDIA, Pairs
+from inkstand.analysis.results import PairKind, ReferenceScores
+from inkstand.validation.pairs import KINDS, Pairs
 
 FEWEST_WRITERS = 20
 # Pairs that share writers are not independent, so no number of them supports more.
 HIGHEST_LOG10_LR = 4.0
+# Most writers in any collection kept one pen and one sitting, so no number of them supports a firmer exclusion.
+LOWEST_LOG10_LR = -1.9
+# A collection weighs in proportion to its writers, up to this many. Past that, all count alike.
+FULL_COLLECTION = 100
 STAND_IN_BOUNDS = (-1.5, 2.0)
 # Keeps the slopes finite where no pair is misjudged; it weighs less with more writers.
 RIDGE = 3e-4
@@ -20,14 +24,20 @@ STRATA, LOWEST_SCORE, SCORE_STEP, SCORE_BINS = 4, -0.8, 0.04, 40
 FOLDS = 4
 
 
-def fit_curves(pairs: Pairs, populations: dict[Media, str], fewest_writers: int = FEWEST_WRITERS) -> dict[Media, Curve]:
-    """For each kind of pair that enough writers have. Traced paper stands in only where too few wrote on both media."""
+def fit_curves(
+    pairs: Pairs, populations: dict[PairKind, str], fewest_writers: int = FEWEST_WRITERS
+) -> dict[PairKind, Curve]:
+    """For each kind of pair that enough writers have. Synthetic pages stand in only where too few have real ones."""
     curves = {}
-    for number, media in enumerate(MEDIA):
-        own = pairs[(pairs.media == number) & ~pairs.declined & ~pairs.capitals]
+    for number, kind in enumerate(KINDS):
+        own = pairs[(pairs.kind == number) & ~pairs.declined]
         choices = (choice for choice in (own[~own.stand_in], own) if _repeating_writers(choice) >= fewest_writers)
-        if (chosen := next(choices, None)) and (curve := _fit(chosen, populations[media])):
-            curves[media] = curve
+        if (chosen := next(choices, None)) is None:
+            continue
+        # One collection is one population: its curve holds whatever is unfamiliar about it.
+        curve = _fit(chosen, populations[kind], is_one_population=False) if _is_varied(chosen) else None
+        if curve := curve or _fit(chosen, populations[kind], is_one_population=True):
+            curves[kind] = curve
     return curves
 
 
@@ -38,8 +48,8 @@ def held_out_log10_lrs(
     fold = pairs.writers % FOLDS if fold_of_writer is None else fold_of_writer[pairs.writers]
     log10_lrs = np.full(len(pairs.score), np.nan)
     for left_out in np.unique(fold):
-        curves = fit_curves(pairs[(fold != left_out).all(axis=1)], dict.fromkeys(MEDIA, ""), fewest_writers // 2)
-        judged = (fold == left_out).all(axis=1) & np.isin(pairs.media, [MEDIA.index(media) for media in curves])
+        curves = fit_curves(pairs[(fold != left_out).all(axis=1)], dict.fromkeys(KINDS, ""), fewest_writers // 2)
+        judged = (fold == left_out).all(axis=1) & pairs.are_covered_by(curves)
         log10_lrs[judged] = pairs[judged].log10_lrs(curves)
     return log10_lrs
 
@@ -48,47 +58,81 @@ def _repeating_writers(pairs: Pairs) -> int:
     return len(np.unique(pairs.writers[pairs.same]))
 
 
-def _fit(pairs: Pairs, population: str) -> Curve | None:
+def _is_varied(pairs: Pairs) -> bool:
+    """Whether its pairs by one writer come from more than one collection, and are not just a stray few."""
+    counts = [_repeating_writers(pairs[pairs.collection == each]) for each in np.unique(pairs.collection)]
+    return sum(counts) - max(counts) >= FEWEST_WRITERS / 2
+
+
+def _fit(pairs: Pairs, population: str, is_one_population: bool) -> Curve | None:
     """None where higher scores do not favour the same writer, as with wrong labels."""
-    same, repeating = pairs.same, _repeating_writers(pairs)
-    couples, couple, counts = np.unique(np.sort(pairs.writers) @ (1 << 32, 1), return_inverse=True, return_counts=True)
-    # Each two writers count once; one writer's own pairs count about as that writer's documents do.
-    weights: Floats = counts[couple].astype(float) ** np.where(same, -0.5, -1.0)
-    weights /= 2 * np.where(same, weights[same].sum(), weights[~same].sum())
+    same, repeating, weights = pairs.same, _repeating_writers(pairs), _weights(pairs)
     shortnesses = np.array([shortness(*letters) for letters in pairs.letters.tolist()])
     least, most = np.percentile(shortnesses[same], [2, 100])
     along = np.clip((shortnesses - least) / (most - least), 0, 1)
-    ends = np.column_stack([1 - along, along])
-    fitted = _logistic(np.hstack([ends * pairs.score[:, None], ends]), same, weights, RIDGE / repeating) / math.log(10)
-    if min(fitted[:2]) < 1:
+    # Each pair's shares in the straight lines for long, short and unfamiliar writing.
+    shares = np.column_stack([1 - along, along])
+    if not is_one_population:
+        unfamiliar = np.array(list(map(unfamiliar_share, pairs.unfamiliarity.tolist())))
+        shares = np.column_stack([shares * (1 - unfamiliar[:, None]), unfamiliar])
+    slopes, offsets = _logistic(shares, pairs.score, same, weights, RIDGE / repeating)
+    if slopes.min() < 1:
         return None
-    # No ratio claims an error rarer than the next independent pair could show (after Vergeer et al., 2016).
-    lowest, highest = -math.log10(repeating + 1), min(math.log10(len(couples) - repeating + 1), HIGHEST_LOG10_LR)
-    if stand_in := bool(pairs.stand_in.any()):
-        lowest, highest = max(0.8 * lowest, STAND_IN_BOUNDS[0]), min(0.8 * highest, STAND_IN_BOUNDS[1])
+    is_one_real_collection = not (np.ptp(pairs.collection) or pairs.stand_in.any())
     counted = f"{len(np.unique(pairs.writers))} writers, {repeating} of them with several documents"
     return Curve(
-        f"{population} ({counted})",
-        stand_in,
-        _rounded(least, most),
-        _rounded(*fitted[:2]),
-        _rounded(*fitted[2:]),
-        _rounded(lowest, highest),
-        _strata(pairs, shortnesses, weights),
+        population=f"{population} ({counted})",
+        stand_in=bool(pairs.stand_in.any()),
+        shortness_range=_rounded(least, most),
+        slopes=_rounded(*slopes[:2]),
+        offsets=_rounded(*offsets[:2]),
+        log10_bounds=_log10_bounds(pairs),
+        strata=_strata(pairs, shortnesses, weights),
+        unfamiliar=None if is_one_population else _rounded(slopes[2], offsets[2]),
+        usual_margin=round(float(np.median(pairs.margin[~same])), 3) if is_one_real_collection else 0,
     )
+
+
+def _couples(pairs: Pairs) -> Indices:
+    """One number for each two writers, in either order."""
+    return np.asarray(np.sort(pairs.writers) @ (1 << 32, 1))
+
+
+def _weights(pairs: Pairs) -> Floats:
+    """Each two writers count once; one writer's own pairs count about as that writer's documents do."""
+    same = pairs.same
+    _, couple, counts = np.unique(_couples(pairs), return_inverse=True, return_counts=True)
+    weights: Floats = counts[couple].astype(float) ** np.where(same, -0.5, -1.0)
+    for truth in (same, ~same):
+        for collection in np.unique(pairs.collection[truth]):
+            own = truth & (pairs.collection == collection)
+            weights[own] *= min(len(np.unique(pairs.writers[own])), FULL_COLLECTION) / weights[own].sum()
+        weights[truth] /= 2 * weights[truth].sum()
+    return weights
+
+
+def _log10_bounds(pairs: Pairs) -> tuple[float, float]:
+    """No ratio claims an error rarer than the next independent pair could show (after Vergeer et al., 2016)."""
+    lowest = max(-math.log10(_repeating_writers(pairs) + 1), LOWEST_LOG10_LR)
+    highest = min(math.log10(len(np.unique(_couples(pairs)[~pairs.same])) + 1), HIGHEST_LOG10_LR)
+    if pairs.stand_in.any():
+        return _rounded(max(0.8 * lowest, STAND_IN_BOUNDS[0]), min(0.8 * highest, STAND_IN_BOUNDS[1]))
+    return _rounded(lowest, highest)
 
 
 def _rounded(first: float, second: float) -> tuple[float, float]:
     return round(float(first), 3), round(float(second), 3)
 
 
-def _logistic(features: Floats, truth: Flags, weights: Floats, ridge: float) -> Floats:
-    fitted, penalty = np.zeros(4), np.diag([ridge, ridge, ridge / 100, ridge / 100])
+def _logistic(shares: Floats, scores: Floats, truth: Flags, weights: Floats, ridge: float) -> Floats:
+    """A row of slopes and a row of offsets, in log10, with a column for each of the shares."""
+    features = np.hstack([shares * scores[:, None], shares])
+    fitted, penalty = np.zeros(features.shape[1]), np.diag(np.repeat([ridge, ridge / 100], shares.shape[1]))
     for _ in range(NEWTON_STEPS):
         chances = (1 + np.tanh(features @ fitted / 2)) / 2
         curvature = (features.T * (weights * chances * (1 - chances))) @ features + penalty
         fitted = fitted - np.linalg.solve(curvature, features.T @ (weights * (chances - truth)) + penalty @ fitted)
-    return fitted
+    return fitted.reshape(2, -1) / math.log(10)
 
 
 def _strata(pairs: Pairs, shortnesses: Floats, weights: Floats) -> tuple[Stratum, ...]:

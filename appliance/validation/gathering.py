@@ -6,19 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
+from inkstand.analysis.evidence.breci import BreciVector
 from inkstand.analysis.evidence.comparison import Pool
+from inkstand.analysis.evidence.copies import InkPatterns
 from inkstand.analysis.evidence.declining import unfit
 from inkstand.analysis.evidence.specimen import Specimen
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Analysis, AnalysisError
-from inkstand.analysis.writer.score import EVERY_MEMBER, Members
+from inkstand.analysis.writer.cohort import EVERY_MEMBER, Members
 from inkstand.cores import spread, usable_cores
 from inkstand.drivers.errors import UnreadableFileError
 from inkstand.drivers.page import Page
 from inkstand.pages import read_file
 from inkstand.validation.variations import excerpt, variations_of
 
-MOST_POOLED = 4
+MOST_POOLED, VARIATIONS_OF_A_PAGE = 4, 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Sample:
     known: bool = True
     declined: bool = False
     stand_in: bool = False
+    as_written: bool = False
+    breci_vector: BreciVector = field(default_factory=lambda: BreciVector({}))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +63,24 @@ def as_written(writer: Writer) -> Gathered:
     """One sample for each document, judged as `compare` judges it."""
     gathered = Gathered(writer.name)
     for file, pool in _documents(writer, gathered):
-        gathered.samples.append(Sample(pool.specimen, frozenset({file}), declined=bool(pool.decline)))
+        files, declined = frozenset({file}), bool(pool.decline)
+        sample = Sample(pool.specimen, files, declined=declined, as_written=True, breci_vector=pool.breci_vector)
+        gathered.samples.append(sample)
     return gathered
 
 
 def varied(writer: Writer) -> Gathered:
-    """Each document, excerpts and variations of its first written page, and some documents pooled."""
+    """Each document, excerpts and variations of a page of the first, and some documents pooled."""
     gathered, pooled = Gathered(writer.name), dict[Path, Sequence[Analysis]]()
     for file, pool in _documents(writer, gathered):
         if decline := unfit(pool.specimen):
             gathered.left_out[file] = f"The writing {decline.reason}"
             continue
-        gathered.samples.append(Sample(pool.specimen, frozenset({file})))
+        gathered.samples.append(Sample(pool.specimen, frozenset({file}), as_written=True))
         if len(pooled) <= MOST_POOLED:
             pooled[file] = pool.pages
+        if len(pooled) > 1:
+            continue
         page, analysis = next(both for both in zip(read_file(file), pool.pages, strict=True) if both[1].lines)
         for number, other in enumerate(_other_forms(page, analysis, random.Random(file.name))):
             if not unfit(specimen := Pool([other], writer.members).specimen):
@@ -86,7 +94,7 @@ def varied(writer: Writer) -> Gathered:
 
 def _documents(writer: Writer, gathered: Gathered) -> Iterator[tuple[Path, Pool]]:
     """A second scan of one page would pass for a very steady hand, so it is left out."""
-    earlier: list[Specimen] = []
+    earlier: list[InkPatterns] = []
     for file in writer.files:
         try:
             pool = Pool([analyse(page) for page in read_file(file)], writer.members)
@@ -95,17 +103,19 @@ def _documents(writer: Writer, gathered: Gathered) -> Iterator[tuple[Path, Pool]
             continue
         if not pool.specimen.media:
             gathered.left_out[file] = "No handwriting was found."
-        elif any(any(pool.specimen.ink_patterns.shared_with(each.ink_patterns)) for each in earlier):
+        elif any(any(pool.ink_patterns.shared_with(each)) for each in earlier):
             gathered.left_out[file] = "It repeats the very writing of another of this writer's files."
         else:
-            earlier.append(pool.specimen)
+            earlier.append(pool.ink_patterns)
             yield file, pool
 
 
 def _other_forms(page: Page, analysis: Analysis, chance: random.Random) -> Iterator[Analysis]:
     for lines in (1, 1, chance.randint(2, 4)):
         yield from _analysed(excerpt(page, analysis.lines, lines, chance))
-    for other in variations_of(page, median(line.zones.middle for line in analysis.lines), chance):
+    for other in variations_of(
+        page, median(line.zones.middle for line in analysis.lines), chance, VARIATIONS_OF_A_PAGE
+    ):
         for whole in _analysed(other):
             yield whole
             yield from _analysed(excerpt(other, whole.lines, chance.choice([1, 1, 3]), chance))

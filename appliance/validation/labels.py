@@ -30,11 +30,14 @@ class LabelError(RefusalError):
     pass
 
 
-def read_labels(source: Path) -> Labels:
-    """In a fixed order, so that results do not depend on the order of rows."""
+def read_labels(source: Path, one_file_each: bool = False) -> Labels:
+    """In a fixed order, so that results do not depend on the order of rows.
+
+    With `one_file_each`, a folder that has no sub-folders holds one writer in each file.
+    """
     writer_of: dict[Path, str] = {}
     try:
-        for path, writer in _from_folder(source) if source.is_dir() else _from_table(source):
+        for path, writer in _from_folder(source, one_file_each) if source.is_dir() else _from_table(source):
             if writer_of.setdefault(path, writer) != writer:
                 raise LabelError(f"{path} is listed under two writers, {writer_of[path]} and {writer}.")
             if len(writer_of) > MOST_FILES:
@@ -49,15 +52,16 @@ def read_labels(source: Path) -> Labels:
     return dict(sorted(labels.items()))
 
 
-def _from_folder(folder: Path) -> Iterable[tuple[Path, str]]:
+def _from_folder(folder: Path, one_file_each: bool) -> Iterable[tuple[Path, str]]:
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
     files = sorted(path for path in found if not any(part.startswith(".") for part in path.parts))
     if any(path.parent.name == CVL_PAGES and CVL_PAGE.fullmatch(path.stem) for path in files):
         files = [path for path in files if CVL_EXCERPTS.isdisjoint(path.parts)]
     named = {path: match[1].lower() for path in files if (match := _named(path))}
+    loose = [path for path in files if len(path.parts) == 1]
     if named:
         _require_plain_names(named, files)
-    elif loose := [path for path in files if len(path.parts) == 1]:
+    elif loose and not (one_file_each and loose == files):
         raise LabelError(f"The writer of {loose[0]} is unknown. Put it in a sub-folder named for its writer.")
     return ((folder / path, named.get(path) or path.parts[0]) for path in files)
 

@@ -34,7 +34,7 @@ def tippett_plot(log10_lrs: Floats, same: Flags) -> bytes:
     axes = figure.subplots()
     for own, colour, style, name in ((same, SAME, "-", "Same writer"), (~same, DIFFERENT, "--", "Different writers")):
         values, counts = np.unique(log10_lrs[own & ~np.isnan(log10_lrs)], return_counts=True)
-        above = np.append(100, 100 - 100 * np.cumsum(counts) / max(counts.sum(), 1))
+        above = np.append(100, 100 - 100 * np.cumsum(counts) / max(int(counts.sum()), 1))
         label = f"{name} ({counts.sum():,} pairs)"
         axes.step(
             np.append(values[:1], values), above[: 2 * len(values)], style, where="post", color=colour, label=label

@@ -22,13 +22,12 @@ SMALLEST_MIDDLE_ZONE_PX = 13
 EXCERPT_MARGIN_PX = 30
 
 
-def variations_of(page: Page, middle_px: float, chance: random.Random) -> Iterator[Page]:
-    """`middle_px` is the height of the page's middle zone."""
-    for vary in (broad_pen, felt_tip, failing_pen, faint_pen, other_size):
-        yield vary(page, middle_px, chance)
-    if page.medium != "strokes":
-        with suppress(UnreadableFileError):  # small writing spread over a large sheet
-            yield as_strokes(page, middle_px, chance)
+def variations_of(page: Page, middle_px: float, chance: random.Random, count: int) -> Iterator[Page]:
+    """`middle_px` is the height of the page's middle zone. The faint pen comes first, and the rest by chance."""
+    others = [broad_pen, felt_tip, failing_pen, other_size, *([] if page.medium == "strokes" else [as_strokes])]
+    for vary in (faint_pen, *chance.sample(others, min(count - 1, len(others)))):
+        with suppress(UnreadableFileError):  # small writing, traced, over a large sheet
+            yield vary(page, middle_px, chance)
 
 
 def broad_pen(page: Page, middle_px: float, chance: random.Random) -> Page:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flask import Flask, Response, request
 
-from inkstand.analysis.presentation.result_text import RATIO_MEANS, measure_title, ratio_text, remarks
+from inkstand.analysis.presentation.result_text import RATIO_MEANS, basis_rows, measure_title, ratio_text, remarks
 from inkstand.analysis.presentation.scan_quality import quality_problems
 from inkstand.casework.queue import jobs, status
 from inkstand.casework.storage.clock import time_text
@@ -27,6 +27,7 @@ from inkstand.web import (
     outputs,
     overview,
     people,
+    references,
     signing_in,
     transport,
 )
@@ -52,6 +53,7 @@ def create_app(settings: Settings) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(version=__version__, ratio_means=RATIO_MEANS)
     app.jinja_env.filters.update(
+        basis_rows=basis_rows,
         measure_title=measure_title,
         problems=quality_problems,
         px_per=px_per_unit,
@@ -65,7 +67,8 @@ def create_app(settings: Settings) -> Flask:
     errors.install(app)
     app.after_request(_finished)
     app.teardown_appcontext(close_store)
-    for views in (signing_in, people, overview, box, case, disposing, document, correcting, comparing, outputs, api):
+    of_a_case = case, references, disposing, document, correcting, comparing, outputs
+    for views in (signing_in, people, overview, box, *of_a_case, api):
         app.register_blueprint(views.blueprint)
     signing_in.throttle(app)
     return app

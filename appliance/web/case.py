@@ -5,7 +5,8 @@ from functools import partial
 from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
-from inkstand.casework import cases, comparisons, documents, notes, reports
+from inkstand.analysis.evidence.reference import FEWEST_REFERENCE_WRITERS
+from inkstand.casework import cases, comparisons, documents, notes, rechecks, references, reports
 from inkstand.web.access import allow
 from inkstand.web.context import Paged, case_or_404, comparer, exhibit_or_404, go, hidden_among, store, user
 
@@ -17,7 +18,7 @@ blueprint = Blueprint("case", __name__)
 def listing() -> str:
     text = request.args.get("text", "").strip()
     paged = Paged.of(partial(cases.latest, store(), text=text, disposed_too=True))
-    return render_template("cases.html", paged=paged)
+    return render_template("cases.html", paged=paged, earlier_reports=rechecks.count_reports(store()))
 
 
 @blueprint.post("/cases")
@@ -45,6 +46,9 @@ def view(case_id: int) -> str:
         hidden=hidden_among(made),
         progress=notes.progress(store(), case_id),
         reports=reports.of_case(store(), case_id),
+        collections=references.collections(store()),
+        chosen_collection=references.chosen_by(store(), case_id),
+        fewest_reference_writers=FEWEST_REFERENCE_WRITERS,
     )
 
 

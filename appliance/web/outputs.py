@@ -8,7 +8,7 @@ from functools import partial
 from flask import Blueprint, abort, flash, render_template, request, send_file
 from werkzeug import Response
 
-from inkstand.casework import comparisons, documents, reports
+from inkstand.casework import comparisons, documents, rechecks, reports
 from inkstand.casework.case_records import size_of_originals
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.files import open_original, require_room
@@ -60,6 +60,14 @@ def issued(reference: str) -> Response:
     found = reports.get(store(), reference) or abort(404, "There is no such report.")
     case_or_404(found.case_id)
     return send_file(open_original(store(), found.sha256), "application/pdf", True, f"{found.reference}.pdf")
+
+
+@blueprint.get("/reports/recheck")
+@allow("examiner")
+def recheck() -> str:
+    paged = Paged.of(partial(rechecks.reported, store()))
+    changed = list(rechecks.changed(store(), settings().evidence.reporting(), paged.items))
+    return render_template("recheck.html", paged=paged, changed=changed)
 
 
 @blueprint.get("/<any(cases, documents):of>/<int:number>/measures.<any(csv, json):kind>")

@@ -1,9 +1,11 @@
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inkstand.analysis.evidence.breci import BreciVector
 from inkstand.analysis.evidence.distance import distance_between, feature_vector, shipped_spreads
 from inkstand.analysis.measures.samples import traced_measures
 from inkstand.analysis.results import Analysis, Box, Style
@@ -64,6 +66,22 @@ def test_with_an_unknown_scale_or_unlike_media_only_proportions_count(other, cau
     result = between(a, page(**other, middle_zone=[90], word_gap=[150], slant=[70], stroke_width=[2], left_margin=[9]))
     assert (result.distance, result.unit, counted(result)) == (0, "middle zones", {"word_gap", "slant"})
     assert cause in result.notes[-1]
+
+
+@pytest.mark.parametrize(("lines", "left_out"), [(3, {"left_margin", "line_spacing"}), (4, set())])
+def test_margins_and_line_spacing_need_a_block_of_lines_on_both_sides(lines, left_out):
+    measures = {"middle_zone": [30], "left_margin": [200], "line_spacing": [90]}
+    short, long = (replace(page(**measures), lines=(None,) * count) for count in (lines, 9))
+    assert counted(between(short, long)) == counted(between(long, short)) == measures.keys() - left_out
+
+
+def test_the_paper_s_own_distance_worked_by_hand():
+    a = page(middle_zone=[30], upper_zone=[20, 22], word_gap=[50], height_of_a=[31], width_of_e=[9], slant=[80])
+    b = page(None, middle_zone=[33], upper_zone=[21], word_gap=[54], height_of_a=[43], slant=[10])
+    # In pixels: 3, a standard deviation of 1.414, 4 and 12. Slant is not the paper's, and only one page has an e.
+    distance = BreciVector.of([a]).distance_to(BreciVector.of([b]))
+    assert distance == pytest.approx(math.sqrt(9 + 2 + 16 + 144), abs=0.01)
+    assert BreciVector.of([a]).distance_to(BreciVector.of([page()])) is None
 
 
 def test_pages_pool_by_their_own_scales():

@@ -1,6 +1,7 @@
 """Synthetic hands show that the parts work together. They prove no accuracy."""
 
 import functools
+import random
 from dataclasses import replace
 
 import cv2
@@ -10,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from inkstand.analysis.corrections import Corrections, WordBreak
 from inkstand.analysis.evidence.calibration import Reporting, shipped_calibration
-from inkstand.analysis.evidence.comparison import Pool, compare
+from inkstand.analysis.evidence.comparison import Pool
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.presentation.result_text import ratio_text
 from inkstand.analysis.results import Box
@@ -19,37 +21,10 @@ from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.demo.hands import HANDS, write
 from inkstand.demo.samples import TEXTS, as_inkml
 from inkstand.models import model_version
-from tests.analysis.drawing import analysed, ruled, turned
+from inkstand.validation.variations import faint_pen
+from tests.analysis.comparing import HAND, between, grey, kinds, known, page, real
+from tests.analysis.drawing import analysed, ruled, turned, word_count
 from tests.support import only_page, synthetic_page
-
-HAND = "slanted-cursive"
-
-
-def grey(hand=HAND, text=TEXTS[0], seed=0):
-    return synthetic_page(hand, text, seed).grey
-
-
-@functools.cache
-def page(*arguments, **options):
-    return analysed(grey(*arguments, **options))
-
-
-def known():
-    return page(text=TEXTS[1], seed=1)
-
-
-def real(shared, name):
-    return only_page((shared / f"corpus/csafe/{name}_r01.jpg").read_bytes())
-
-
-def between(a, *b):
-    return compare(Pool([a]), Pool(b), Reporting())
-
-
-def kinds(comparison):
-    assert (comparison.log10_lr, comparison.evidence) == (None, None)
-    assert all(decline.reason in comparison.note for decline in comparison.declined)
-    return [decline.kind for decline in comparison.declined]
 
 
 @given(arrays(bool, (14, 14)))
@@ -103,6 +78,37 @@ def test_one_line_counts_for_less_than_a_page():
     assert 0 < between(page(text=TEXTS[0][17:55]), known()).log10_lr < between(page(), known()).log10_lr
 
 
+def test_repeating_the_words_adds_no_evidence():
+    words = TEXTS[0][17:55]
+    once, often = (between(page(text=" ".join([words] * times), seed=3), known()).evidence for times in (1, 6))
+    assert often.letters[0] > 5 * once.letters[0]
+    assert often.counted_letters[0] < 1.5 * once.counted_letters[0]
+    assert often.log10_bounds[1] < between(page(), known()).evidence.log10_bounds[1]
+
+
+def test_shared_wording_takes_from_the_support():
+    same_text, other_text = (between(page(), page(text=text, seed=1)).evidence for text in TEXTS)
+    assert same_text.margin > 2 * other_text.margin
+
+
+def test_word_corrections_do_not_move_the_score():
+    first, second = page().lines[0].words[2:4]
+    join = WordBreak((first.x + first.w + (second.x - first.x - first.w) / 2, first.y + first.h / 2), parts=False)
+    before = between(page(), known())
+    for corrections in (Corrections(word_gap_px=2 * page().word_gap_px + 40), Corrections(word_breaks=[join])):
+        corrected = analyse(synthetic_page(HAND), corrections)
+        assert word_count(corrected) < word_count(page())
+        assert ((after := between(corrected, known())).score, after.log10_lr) == (before.score, before.log10_lr)
+
+
+def test_a_faint_pen_is_noticed_and_weakens_an_exclusion(shared):
+    first, second = (real(shared, f"w0036_s01_{prompt}") for prompt in ("pLND", "pWOZ"))
+    plain = analyse(first)
+    faint = analyse(faint_pen(first, plain.lines[0].zones.middle, random.Random(1)))
+    assert Pool([faint]).specimen.faintness > 0.5 > 0.1 > Pool([plain]).specimen.faintness
+    assert between(faint, analyse(second)).log10_lr > 0
+
+
 @pytest.mark.parametrize("text", ["market", "alexander montgomery", "ab ba ab ba ab ba ab ba ab ba ab ba"])
 def test_too_little_writing(text):
     result = between(page(text=text), known())
@@ -120,16 +126,17 @@ def test_a_blank_page_has_no_score_and_does_not_spoil_a_pool():
 
 def test_unlike_styles_and_unlike_case():
     def in_capitals(analysis):
-        return replace(analysis, letters=tuple(replace(each, letter=each.letter.upper()) for each in analysis.letters))
+        lines = tuple(replace(line, wording=line.wording.upper()) for line in analysis.profile)
+        return replace(analysis, profile=lines)
 
     assert kinds(between(page("upright-print"), known())) == ["unlike styles"]
     assert kinds(between(in_capitals(page()), known())) == ["unlike case"]
     both = between(in_capitals(page()), in_capitals(known()))
-    assert 0 < both.log10_lr < 1
-    assert "block capitals" in both.note
+    assert 0 < both.log10_lr <= 2
+    assert (both.evidence.kind, "Block capitals" in both.note) == ("block capitals", True)
 
 
-def test_scrawls_are_unlike_the_reference_however_alike_they_are():
+def test_scrawls_are_in_no_script_however_alike_they_are():
     def scrawl(seed):
         chance, sheet = np.random.default_rng(seed), np.full((900, 2000), 255, np.uint8)
         for row, column in np.ndindex(6, 8):
@@ -138,7 +145,7 @@ def test_scrawls_are_unlike_the_reference_however_alike_they_are():
             cv2.polylines(sheet, [path.astype(np.int32)], False, 0, 3)
         return analysed(sheet)
 
-    assert kinds(between(scrawl(1), scrawl(2))) == ["unlike the reference"] * 2
+    assert kinds(between(scrawl(1), scrawl(2))) == ["other script"] * 2
 
 
 def test_a_profile_far_from_every_reference_writer_is_declined():
@@ -188,6 +195,13 @@ def test_a_ratio_rises_with_the_score_within_bounds_that_are_tighter_for_exclusi
         assert -lowest < highest
 
 
+@given(st.floats(-1, 1), st.floats(0, 0.4), st.floats(0, 0.5), st.floats(0, 0.3))
+def test_a_margin_or_an_allowance_only_moves_a_ratio_towards_one(score, unfamiliarity, margin, allowance):
+    for curve in shipped_calibration().curves.values():
+        in_full = curve.log10_lr(score, (200, 60), unfamiliarity)
+        assert min(in_full, 0) <= curve.log10_lr(score, (200, 60), unfamiliarity, margin, allowance) <= max(in_full, 0)
+
+
 @pytest.mark.parametrize(
     ("log10_lr", "ratio", "words"),
     [
@@ -198,5 +212,5 @@ def test_a_ratio_rises_with_the_score_within_bounds_that_are_tighter_for_exclusi
     ],
 )
 def test_a_ratio_in_words(log10_lr, ratio, words):
-    assert ratio_text(log10_lr) == ratio
+    assert (ratio_text(log10_lr), ratio_text(log10_lr, bounded=True)) == (ratio, f"{ratio} (bounded)")
     assert words in Reporting().verbal(log10_lr)

@@ -14,7 +14,7 @@ from inkstand.analysis.results import AnalysisError
 from inkstand.demo.samples import TEXTS
 from inkstand.drivers.page import Page
 from tests.analysis.drawing import analysed, lightened, means, moved, ruled, squared, turned, word_count
-from tests.support import only_page, synthetic_page
+from tests.support import even_page, only_page
 
 WORDS = len(TEXTS[0].split())
 
@@ -73,7 +73,7 @@ PAPERS = {
 
 @pytest.mark.parametrize("paper", PAPERS)
 def test_the_paper_does_not_change_the_measures(paper):
-    page = synthetic_page()
+    page = even_page()
     plain, changed = analyse(page), analysed(PAPERS[paper](page.grey))
     assert (len(changed.lines), word_count(changed), changed.style.label) == (len(plain.lines), WORDS, "print")
     for name in ("upper_zone", "middle_zone", "word_gap", "letter_spacing", "slant", "left_margin", "height_of_a"):
@@ -82,7 +82,7 @@ def test_the_paper_does_not_change_the_measures(paper):
 
 @pytest.mark.parametrize("ink", [(25, 25, 30), (40, 70, 200), (225, 45, 50), (150, 150, 155)])
 def test_black_blue_red_and_pencil_on_tinted_ruled_paper(ink, tmp_path):
-    grey = synthetic_page().grey
+    grey = even_page().grey
     paper = np.where(ruled(np.full_like(grey, 255))[..., None], (250, 246, 225), (165, 195, 230))
     cover = 1 - grey[..., None] / 255
     Image.fromarray((paper * (1 - cover) + cover * ink).astype(np.uint8)).save(tmp_path / "page.jpg", quality=85)
@@ -103,7 +103,7 @@ def test_a_stroke_that_crosses_a_rule_stays_whole(rule):
 @pytest.mark.parametrize("hand", ["upright-print", "slanted-cursive"])
 @pytest.mark.parametrize("quarters", [1, 2, 3])
 def test_a_page_is_turned_upright_and_its_boxes_stay_on_the_page_as_displayed(hand, quarters):
-    page = synthetic_page(hand)
+    page = even_page(hand)
     upright, lying = analyse(page), analysed(grey := np.rot90(page.grey, -quarters))
     assert (upright.turn_degrees, lying.turn_degrees, lying.style.label) == (0, 90 * quarters, upright.style.label)
     assert moved(upright, lying, hand, but="drift") == {}  # which is next to nothing on this page
@@ -113,12 +113,12 @@ def test_a_page_is_turned_upright_and_its_boxes_stay_on_the_page_as_displayed(ha
 
 
 def test_print_is_set_aside_where_it_is():
-    analysis = analysed(under_print(synthetic_page().grey))
+    analysis = analysed(under_print(even_page().grey))
     assert {(each.kind, each.box.y + each.box.h < 400) for each in analysis.set_aside} == {("print", True)}
 
 
 def test_a_printed_label_is_parted_from_the_writing_beside_it():
-    grey = np.pad(synthetic_page(text="the parcel was left at the gate").grey, ((0, 0), (700, 0)), constant_values=255)
+    grey = np.pad(even_page(text="the parcel was left at the gate").grey, ((0, 0), (700, 0)), constant_values=255)
     label = np.roll(typeset("Statement of the witness:", *grey.shape[::-1], size=56), 150, axis=0)
     analysis = analysed(np.minimum(grey, label))
     assert (word_count(analysis), [each.kind for each in analysis.set_aside]) == (7, ["print"])
@@ -134,7 +134,7 @@ UNWRITTEN = {
     "squared and askew": (lambda: turned(squared(BLANK)), "blank"),
     "print": (lambda: typeset(" ".join(TEXTS) * 3, 2000, 1100), "printed"),
     "print on its side": (lambda: np.rot90(typeset(" ".join(TEXTS) * 3, 2000, 1100)), "printed"),
-    "the back of a page": (lambda: from_the_back(synthetic_page().grey), "mirrored"),
+    "the back of a page": (lambda: from_the_back(even_page().grey), "mirrored"),
 }
 
 
@@ -155,4 +155,4 @@ def test_a_picture_is_refused(level, cause):
 
 def test_writing_wider_than_the_limit_is_refused():
     with pytest.raises(AnalysisError, match="32,000 pixels across"):
-        analysed(np.tile(synthetic_page().grey[170:300], (1, 16)))
+        analysed(np.tile(even_page().grey[170:300], (1, 16)))

@@ -10,25 +10,25 @@ from inkstand.analysis.corrections import Corrections
 from inkstand.analysis.geometry import Axes
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Line, Zones
-from inkstand.demo.hands import HANDS, write
+from inkstand.demo.hands import write
 from inkstand.demo.samples import TEXTS, as_inkml, as_png
 from inkstand.drivers.page import Page, Strokes
 from inkstand.drivers.rasteriser import rasterise
 from tests.analysis.drawing import drawn, means, word_count
-from tests.support import only_page, synthetic_page
+from tests.support import EVEN_HANDS, even_page, only_page
 
 LINE = "bring the parcel along by the big yard gate"
 
 
-@pytest.mark.parametrize("hand", HANDS)
+@pytest.mark.parametrize("hand", EVEN_HANDS)
 @pytest.mark.parametrize("save", [as_png, as_inkml])
 def test_each_hand_on_paper_and_tablet(hand, save):
-    analysis = analyse(only_page(save(write(TEXTS[0], HANDS[hand], 0))))
+    analysis = analyse(only_page(save(write(TEXTS[0], EVEN_HANDS[hand], 0))))
     assert word_count(analysis) == len(TEXTS[0].split())
     assert analysis.style.label == hand.split("-")[1]
     # Zones run between the ink's outer edges, so the middle one gains about a pen's width.
-    assert 0 < means(analysis)["middle_zone"] - HANDS[hand].middle_mm < 0.65
-    assert means(analysis)["upper_zone"] == pytest.approx(HANDS[hand].upper * HANDS[hand].middle_mm, rel=0.15)
+    assert 0 < means(analysis)["middle_zone"] - EVEN_HANDS[hand].middle_mm < 0.65
+    assert means(analysis)["upper_zone"] == pytest.approx(EVEN_HANDS[hand].upper * EVEN_HANDS[hand].middle_mm, rel=0.15)
 
 
 COURSES = {
@@ -41,7 +41,7 @@ COURSES = {
 
 @pytest.mark.parametrize("course", COURSES)
 def test_crooked_and_touching_lines_are_followed(course):
-    hand, drop = HANDS["slanted-cursive"], COURSES[course]
+    hand, drop = EVEN_HANDS["slanted-cursive"], COURSES[course]
     paths = [p + np.multiply([0, 1], drop(p[:, :1], row)) for row in range(5) for p in write(LINE, hand, row)]
     analysis = analyse(drawn(paths))
     assert [len(line.words) for line in analysis.lines] == [len(LINE.split())] * 5
@@ -53,13 +53,13 @@ def test_crooked_and_touching_lines_are_followed(course):
 
 
 def test_a_comma_is_not_a_word():
-    paths = write("paid in full", HANDS["upright-print"], 0)
+    paths = write("paid in full", EVEN_HANDS["upright-print"], 0)
     x, y = np.concatenate(paths)[:, 0].max() + 3, paths[-1][:, 1].max()
     assert word_count(analyse(drawn([*paths, np.array([(x, y - 0.2), (x, y + 0.5), (x - 0.5, y + 1.3)])]))) == 3
 
 
 def test_the_examiner_s_threshold_decides_the_words():
-    page = synthetic_page(text=LINE)
+    page = even_page(text=LINE)
     gaps = sorted(analyse(page).lines[0].gaps_px)
     counts = [
         word_count(analyse(page, Corrections(word_gap_px=px))) for px in (gaps[0] - 1, gaps[0] + 0.1, gaps[-1] + 1)
@@ -68,7 +68,7 @@ def test_the_examiner_s_threshold_decides_the_words():
 
 
 def test_stray_points_and_taps_do_not_reach_the_measures():
-    paths = write(TEXTS[0], HANDS["round-cursive"], 0)
+    paths = write(TEXTS[0], EVEN_HANDS["round-cursive"], 0)
     strayed = [np.insert(path, len(path) // 2, (90, 5), 0) if i % 9 == 0 else path for i, path in enumerate(paths)]
     plain, noisy = (analyse(rasterise(Strokes(tuple(p), 1))) for p in (paths, [*strayed, np.array([(230.0, 140)])]))
     assert [len(line.words) for line in noisy.lines] == [len(line.words) for line in plain.lines]

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 from inkstand.analysis.pipeline import analyse
-from inkstand.demo.hands import HANDS, MARGIN_MM, Hand, write
+from inkstand.demo.hands import MARGIN_MM, Hand, write
 from inkstand.demo.samples import TEXTS
 from inkstand.drivers.page import Page, Strokes
 from inkstand.drivers.rasteriser import rasterise
 from inkstand.pages import read_file
 from tests.analysis.drawing import PX_PER_MM, analysed, drawn, means, moved, ruled, squared, turned, word_count
+from tests.support import EVEN_HANDS
 
 # Each letter is one stroke, and the line has ascenders and descenders.
 LINE = "a good dog can always drag her bone home"
@@ -72,7 +73,7 @@ def test_text_of_known_geometry_is_measured_within_5_percent(hand, pen_mm, lean_
 
 @functools.cache
 def wandering_page(hand, dpi=300):
-    paths = write(" ".join(TEXTS), HANDS[hand], 0)
+    paths = write(" ".join(TEXTS), EVEN_HANDS[hand], 0)
     return drawn([path + [0, 1.5] * np.sin(path[:, :1] / 45) for path in paths], dpi=dpi, size_mm=(180, 185))
 
 
@@ -132,7 +133,7 @@ def test_with_no_scale_lengths_stay_in_pixels():
 
 
 def test_a_pen_gives_speed_lifts_and_pressure_but_no_width_or_margins():
-    paths = write(LINE, HANDS["upright-print"], 0)
+    paths = write(LINE, EVEN_HANDS["upright-print"], 0)
     seconds = [np.append(0, np.hypot(*np.diff(path, axis=0).T).cumsum()) / 40 for path in paths]
     dynamics = [np.column_stack([own, np.full(len(own), (400, 800)[i % 2])]) for i, own in enumerate(seconds)]
     measures = analyse(rasterise(Strokes(tuple(paths), 1, tuple(dynamics)))).measures

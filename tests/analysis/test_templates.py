@@ -7,14 +7,14 @@ from inkstand.analysis.measures.template_search import cut_template
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import AnalysisError, Box
 from inkstand.drivers.page import Page
-from tests.support import first_ink_box, synthetic_page
+from tests.support import even_page, first_ink_box
 
 TEXT = "a cat had a small hat and sat beside the gate"
 
 
 @pytest.fixture(scope="module")
 def template():
-    page = synthetic_page(text=TEXT)
+    page = even_page(text=TEXT)
     return cut_template(page, Box(*first_ink_box(page)))
 
 
@@ -24,7 +24,7 @@ def test_the_network_names_the_template(template):
 
 @pytest.mark.parametrize("dpi", [200, 300, 600])
 def test_every_occurrence_is_found_and_measured_at_any_resolution(template, dpi):
-    analysis = analyse(synthetic_page(text=TEXT, seed=1, dpi=dpi), Corrections(templates=(template,)))
+    analysis = analyse(even_page(text=TEXT, seed=1, dpi=dpi), Corrections(templates=(template,)))
     assert len(analysis.matches) == TEXT.count("a")
     assert analysis.measures["height_of_a"].count == TEXT.count("a"), "ink that is read and matched counts once"
     assert analysis.measures["height_of_a"].mean == pytest.approx(3.0 + 0.3, rel=0.08)
@@ -33,15 +33,15 @@ def test_every_occurrence_is_found_and_measured_at_any_resolution(template, dpi)
 
 
 def test_a_letter_is_found_inside_joined_words():
-    page = synthetic_page("round-cursive", TEXT)
+    page = even_page("round-cursive", TEXT)
     template = cut_template(page, Box(*first_ink_box(page)), "a")
     assert TEXT.count("a") - 3 <= len(analyse(page, Corrections(templates=(template,))).matches) <= TEXT.count("a")
 
 
 @pytest.mark.parametrize("quarters", [0, 1])
 def test_a_sign_that_the_line_network_cannot_read_is_found_and_joins_the_measures(quarters):
-    grey = synthetic_page(text=TEXT).grey.copy()
-    x, y, _, _ = first_ink_box(synthetic_page(text=TEXT))
+    grey = even_page(text=TEXT).grey.copy()
+    x, y, _, _ = first_ink_box(even_page(text=TEXT))
     for left in (x - 90, x + analyse(Page(grey, None)).lines[0].box.w + 70):
         star = [(left + 20 + 22 * np.sin(turn), y + 18 - 22 * np.cos(turn)) for turn in np.arange(5) * 0.8 * np.pi]
         cv2.polylines(grey, [np.int32(star)], True, 0, 2, cv2.LINE_AA)
@@ -52,7 +52,7 @@ def test_a_sign_that_the_line_network_cannot_read_is_found_and_joins_the_measure
 
 
 def test_text_without_the_letter_has_no_match(template):
-    page = synthetic_page(text="we will tell him why the rent is the key")
+    page = even_page(text="we will tell him why the rent is the key")
     assert analyse(page, Corrections(templates=(template,))).matches == ()
 
 
@@ -62,4 +62,4 @@ def test_text_without_the_letter_has_no_match(template):
 )
 def test_a_box_that_is_not_round_a_character_is_refused(box, cause):
     with pytest.raises(AnalysisError, match=cause):
-        cut_template(synthetic_page(text=TEXT), box)
+        cut_template(even_page(text=TEXT), box)

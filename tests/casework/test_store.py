@@ -93,7 +93,7 @@ def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_com
     with monkeypatch.context() as earlier:
         earlier.setattr(runs, "model_version", lambda: "earlier")
         old = analysed(store, synthetic_png())
-    current = analysed(store, synthetic_png(text=TEXTS[1]))
+    current = analysed(store, synthetic_png(text=TEXTS[1], seed=1))
     with pytest.raises(StoreError, match="other models"):
         Comparer(store, Reporting(), "x").documents(old, [current])
     jobs.enqueue_outdated(store)

@@ -18,7 +18,7 @@ from tests.support import first_ink_box, inkstand, json_lines, synthetic_page, s
 def pages(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, hand, text in (("a", "upright-print", 0), ("a2", "upright-print", 1), ("b", "slanted-cursive", 0)):
-        Path(f"{name}.png").write_bytes(synthetic_png(hand, "a " + TEXTS[text]))
+        Path(f"{name}.png").write_bytes(synthetic_png(hand, "a " + TEXTS[text], seed=text))
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def test_a_lab_calibrates_on_tablet_ink_and_keeps_the_shipped_curve_for_paper(sh
     assert fitted["curves"]["tablet"]["held_out_cllr"] < 0.3
 
     Path("paper.png").write_bytes(synthetic_png("slanted-cursive"))
-    Path("paper2.png").write_bytes(synthetic_png("slanted-cursive", TEXTS[1]))
+    Path("paper2.png").write_bytes(synthetic_png("slanted-cursive", TEXTS[1], 1))
     Path("lab.toml").write_text('evidence.calibration = "lab-v2.json"')
     files = chosen[0].path, chosen[1].path, "paper.png", "paper2.png"
     tablet, *_, paper = json_lines("compare", *files, "--config", "lab.toml")

@@ -58,6 +58,13 @@ def share(box, commands, *options, password=None, **more):
     return box.client(*client, *options, "-c", commands, **more)
 
 
+def kept(box, report):
+    """Once the queue is empty. New models may give a page another flag."""
+    eventually(lambda: all(each["state"] != "queued" for each in listed(box)), within_s=300)
+    documents = [each | {"styles": None} for each in listed(box)]
+    return documents, box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")
+
+
 def test_an_appliance_of_the_last_release_is_upgraded_with_its_cases(clean_root, tmp_path):
     run(
         "tar",
@@ -75,11 +82,12 @@ def test_an_appliance_of_the_last_release_is_upgraded_with_its_cases(clean_root,
         box.browse("/sign-in", name="first", password=freeze.PASSWORD)
         report = re.search(r"/reports/[\w-]+\.pdf", box.browse("/cases/1"))[0]
         head = json.loads(box.shell("inkstand log --json").splitlines()[-1])["hash"]
-        before = listed(box), box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")
+        before = kept(box, report)
 
         assert "password" not in box.shell("bundle/install.sh")
         assert box.shell("inkstand --version").split()[-1] == __version__
-        assert (listed(box), box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")) == before
+        eventually(lambda: "Not checked: 0" in box.shell("inkstand recheck || true"), within_s=300)
+        assert kept(box, report) == before
         assert "intact" in box.shell(f"inkstand verify --head {head}")
         assert "A sample disagreement." in box.browse("/comparisons/10")
         (tmp_path / "later.png").write_bytes(synthetic_png(seed=3))

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -60,7 +61,7 @@ def test_a_quick_rebuild_is_killed_resumes_and_gives_models_that_work(shared, tm
     resumed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert resumed.returncode == 0, resumed.stdout + resumed.stderr
     assert "characters: finished earlier" in resumed.stdout
-    rounds_of_lines = [line[:3] for line in resumed.stdout.splitlines() if "character error" in line]
+    rounds_of_lines = re.findall(r"^lines, round (\S+):", resumed.stdout, re.MULTILINE)
     assert rounds_of_lines == ["2/2"]
     assert {path.name for path in into.iterdir()} == {path.name for step in STEPS.values() for path in step.makes}
 

@@ -9,17 +9,19 @@ import pytest
 
 from inkstand.validation.figures import Rankings, figures_of
 from inkstand.validation.fitting import fit_curves
-from inkstand.validation.pairs import MEDIA, Pairs
+from inkstand.validation.pairs import KINDS, Pairs
 
-POPULATIONS = dict.fromkeys(MEDIA, "Made up")
+POPULATIONS = dict.fromkeys(KINDS, "Made up")
 SD = 0.15
 
 
-def pairs_of(writers, score, letters=200, media="paper", stand_in=False):
+def pairs_of(writers, score, letters=200, kind="paper", stand_in=False):
     count = len(writers)
     each = np.broadcast_to(letters, count)
-    columns = np.full(count, MEDIA.index(media)), *(np.full(count, flag) for flag in (False, stand_in, False))
-    return Pairs(np.array(score), np.array(writers), np.column_stack([each, each]), *columns)
+    alike = {"kind": KINDS.index(kind), "declined": False, "stand_in": stand_in, "as_written": True, "collection": 0}
+    alike |= dict.fromkeys(("unfamiliarity", "margin", "allowance"), 0.0)
+    columns = {name: np.full(count, value) for name, value in alike.items()}
+    return Pairs(np.array(score), np.array(writers), np.column_stack([each, each]), **columns)
 
 
 def gaussian(writers=80, **options):
@@ -51,10 +53,22 @@ def test_the_bounds_follow_the_number_of_writers():
 
 def test_real_pairs_across_media_replace_the_stand_in_and_widen_its_bounds():
     across = "paper against tablet"
-    traced, real = gaussian(media=across, stand_in=True), gaussian(media=across)
+    traced, real = gaussian(kind=across, stand_in=True), gaussian(kind=across)
     before, after = (fit_curves(pairs, POPULATIONS)[across] for pairs in (traced, Pairs.joined([traced, real])))
     assert (before.stand_in, after.stand_in) == (True, False)
     assert after.log10_bounds[0] < before.log10_bounds[0] < before.log10_bounds[1] < after.log10_bounds[1]
+
+
+def test_a_large_collection_counts_no_more_than_another_full_one():
+    def offset(writers_of_the_second):
+        second = gaussian(writers_of_the_second)
+        second = replace(
+            second, score=second.score + 0.1, writers=second.writers + 1000, collection=second.collection + 1
+        )
+        return fit_curves(Pairs.joined([gaussian(100), second]), POPULATIONS)["paper"].offsets[0]
+
+    assert offset(200) == pytest.approx(offset(100), abs=0.08)
+    assert offset(25) > offset(100) + 0.1
 
 
 def test_scores_that_say_nothing_give_no_curve():
@@ -67,7 +81,8 @@ def test_figures_worked_by_hand():
     pairs = pairs_of(couples, [0.9, 0.8, 0.7, 0.2, 0.5, 0.1, 0.0, -0.1])
     log10_lrs = np.array([1, 1, np.nan, -2, 2, 0, -1, -1])
     ranked = Rankings(np.arange(4), np.array([True, True, True, False]), np.array([1, 1, 1, 0.5]))
-    figures = figures_of(replace(pairs, declined=np.isnan(log10_lrs)), log10_lrs, ranked)
+    breci_distances = np.array([1, 2, 5, 7, 3, 4, 6, np.inf])
+    figures = figures_of(replace(pairs, declined=np.isnan(log10_lrs)), log10_lrs, ranked, breci_distances)
     small, large = math.log2(1.1), math.log2(101)
     assert {name: figure.value for name, figure in figures.items()} == pytest.approx(
         {
@@ -81,6 +96,9 @@ def test_figures_worked_by_hand():
             "false_strong_pct": 25,
             "misleading_exclusion_pct": 100 / 3,
             "false_exclusion_pct": 100 / 3,
+            "breci_eer_pct": 50,
+            "breci_accuracy_pct": 75,
+            "always_different_accuracy_pct": 50,
         },
         abs=1e-3,
     )
@@ -89,6 +107,7 @@ def test_figures_worked_by_hand():
 def test_intervals_are_over_writers_so_one_odd_writer_makes_them_wide():
     pairs = gaussian(20)
     log10_lrs = np.where(pairs.same & (pairs.writers[:, 0] > 0), 1.0, -1.0)
-    figure = figures_of(pairs, log10_lrs, Rankings(np.arange(20), np.ones(20), np.ones(20)))["misleading_exclusion_pct"]
+    ranked = Rankings(np.arange(20), np.ones(20), np.ones(20))
+    figure = figures_of(pairs, log10_lrs, ranked, -pairs.score)["misleading_exclusion_pct"]
     assert (figure.low, figure.value) == (0, 5)
     assert figure.high >= 15

@@ -20,11 +20,12 @@ LEAST_ROLE = {
         overview.home overview.listing overview.check_again overview.settle_failure
         box.start box.choose_exhibit box.bench box.scan
         box.upload box.tray box.assign case.listing case.open_case case.view case.add_exhibit case.change_exhibit
-        case.add_custody document.picture api.list_cases api.case api.list_documents api.upload api.document""",
+        case.add_custody document.picture api.list_cases api.case api.list_documents api.upload api.document
+        references.add_writers""",
     "examiner": """case.compare_all document.view document.strokes document.original correcting.correct
         comparing.choose comparing.compare comparing.again comparing.view comparing.add_note comparing.leads
         outputs.prepare outputs.draft outputs.issue outputs.issued outputs.measures outputs.disclosure outputs.log
-        api.analysis api.compare api.comparison""",
+        outputs.recheck references.open_collection references.choose api.analysis api.compare api.comparison""",
     "administrator": "people.everyone people.add people.change people.reset disposing.prepare disposing.dispose",
 }
 VALUES = {"document_id": 2, "run_id": 4, "filename": "live.js", "action": "retry", "of": "cases", "secret": "x"}
@@ -57,7 +58,7 @@ def test_every_route_as_each_role_and_as_nobody(app, store, role):
 
 
 def test_a_technician_sees_no_results(app):
-    assert "3,200" in Person(app, "examiner").get("/cases/1").text
+    assert "3,600 (bounded)" in Person(app, "examiner").get("/cases/1").text
     assert "comparisons" not in Person(app, "technician").get("/cases/1").text
 
 

@@ -64,6 +64,7 @@ def mean_of(tab, measure):
 
 
 def zoom_of(viewer):
+    expect(viewer.locator("img")).to_have_attribute("style", re.compile("matrix"))
     return float(re.search(r"matrix\(([^,]+)", viewer.locator("img").get_attribute("style"))[1])
 
 

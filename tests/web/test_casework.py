@@ -166,7 +166,7 @@ def test_a_lab_can_hide_each_result_until_that_examiner_has_saved_notes(store):
     def seen_by(person):
         pages = person.get(path).text, person.get("/cases/1").text.partition("Other comparisons")[2]
         return [
-            *("3,200" in page for page in pages),
+            *("3,600" in page for page in pages),
             'class="same"' in pages[0],
             bool(person.api(path[1:]).json["result"]),
         ]

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from inkstand.casework import documents, reports
+from inkstand.casework import documents, rechecks, reports
 from inkstand.casework.storage import files
 from inkstand.casework.storage.verifying import faults
 from inkstand.reporting import report_pages
@@ -25,8 +25,8 @@ def test_a_report_s_parts(examiner, store):
     assert f"{HOSTILE[:-1]}[U+4E2D]" in people_s
     assert documents.get(store, 3).sha256 in people_s.replace(" ", "")
     assert "No second examiner" in people_s
-    assert "3,200" not in people_s
-    for part in ("Likelihood ratio 3,200", "Letter chart", "10 mm", "Middle zone, mm", "Disguise", "models"):
+    assert "3,600" not in people_s
+    for part in ("Likelihood ratio 3,600 (bounded)", "Letter chart", "10 mm", "Middle zone, mm", "Disguise", "models"):
         assert part in machine_s
     assert list(faults(store, re.findall(r"\b[0-9a-f]{64}\b", machine_s) or ["none"])) == []
 
@@ -110,3 +110,10 @@ def test_a_changed_disclosure_is_found(parts, tmp_path, name, change, found):
     parts[name] = change(parts.get(name))
     (file := tmp_path / "disclosure.zip").write_bytes(zipped({name: data for name, data in parts.items() if data}))
     assert found in str(json_lines("verify", file, status=1))
+
+
+def test_an_issued_ratio_that_keeps_its_band_under_new_models_is_not_listed(examiner, monkeypatch):
+    assert "earlier models" not in examiner.get("/cases").text
+    monkeypatch.setattr(rechecks, "model_version", lambda: "later")
+    page = examiner.get("/reports/recheck").text
+    assert ("checked on this page: 1." in page, "None of them would change" in page) == (True, True)

@@ -2,7 +2,8 @@
 
 import dataclasses
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -16,31 +17,43 @@ from inkstand.drivers.page import Pixels
 from inkstand.models import BLANK, COLUMNS_PER_FRAME, POSES, SYMBOLS
 from training.lines.examples import ZOOM, Example
 
-BATCH_COLUMNS = 5120
-FRAMES = BATCH_COLUMNS // COLUMNS_PER_FRAME
+ROW_COLUMNS = 5120
+FRAMES = ROW_COLUMNS // COLUMNS_PER_FRAME
 WIDEST_EXAMPLE = 1200
+# In a row. Every batch has one shape, so that it is compiled for once.
+MOST_TEXTS, MOST_SYMBOLS = 14, 128
 FLIPS = {"upside down": (0, 1), "mirrored": (1,), "flipped": (0,)}
 FLIPPED_SHARE = 0.13
 STACKED_SHARE = {True: 0.25, False: 0.006}
 UNKNOWN = -1
 
 
-def batches(pools: Sequence[tuple[Sequence[Example], float]], chance: random.Random) -> Iterator[dict[str, Any]]:
-    """Each pool is drawn from in proportion to its weight."""
+def batch_of(pools: Sequence[tuple[Sequence[Example], float]], rows: int, chance: random.Random) -> dict[str, Any]:
     noise = np.random.default_rng(chance.getrandbits(32))
-    while True:
-        examples, room, misses = list[Example](), BATCH_COLUMNS, 0
-        while misses < 3:
-            (pool,) = chance.choices([pool for pool, _ in pools], [weight for _, weight in pools])
-            example = chance.choice(pool)
-            if example.picture.shape[1] > ZOOM * min(room, WIDEST_EXAMPLE):
-                misses += 1
-                continue
-            example = distorted(_posed(example, pool, chance), room, chance, noise)
-            examples.append(example)
-            room -= example.picture.shape[1]
-        if any(example.text for example in examples):
-            yield packed(examples)
+    filled = [packed(_row(pools, chance, noise)) for _ in range(rows)]
+    return {name: np.stack([row[name] for row in filled]) for name in filled[0]}
+
+
+def _row(
+    pools: Sequence[tuple[Sequence[Example], float]], chance: random.Random, noise: np.random.Generator
+) -> list[Example]:
+    """Each pool is drawn from in proportion to its weight."""
+    examples, room, misses = list[Example](), ROW_COLUMNS, 0
+    while misses < 3:
+        (pool,) = chance.choices([pool for pool, _ in pools], [weight for _, weight in pools])
+        example, widest = chance.choice(pool), min(room, WIDEST_EXAMPLE)
+        if example.picture.shape[1] > ZOOM * widest:
+            misses += 1
+            continue
+        examples.append(distorted(_posed(example, pool, chance), widest, chance, noise))
+        room -= examples[-1].picture.shape[1]
+    return examples if any(map(_can_be_read, examples)) else _row(pools, chance, noise)
+
+
+def _can_be_read(example: Example) -> bool:
+    """Each symbol needs a frame, and a doubled one a blank frame between."""
+    needed = len(example.text) + sum(first == second for first, second in pairwise(example.text))
+    return 0 < needed <= min(example.picture.shape[1] // COLUMNS_PER_FRAME, MOST_SYMBOLS)
 
 
 def _posed(example: Example, pool: Sequence[Example], chance: random.Random) -> Example:
@@ -56,7 +69,8 @@ def _posed(example: Example, pool: Sequence[Example], chance: random.Random) -> 
         return Example(np.asarray(picture), printed=example.printed, pose="not a line")
     if chance.random() < FLIPPED_SHARE * (2 if example.printed else 1):
         pose = chance.choice(["mirrored", "upside down", *FLIPS])
-        return Example(np.flip(example.picture, FLIPS[pose]).copy(), printed=example.printed, pose=pose)
+        flipped = np.flip(example.picture, FLIPS[pose]).copy()
+        return dataclasses.replace(example, picture=flipped, text="", edges=None, pose=pose)
     return example
 
 
@@ -98,31 +112,32 @@ def _with_another_pen(picture: Pixels, chance: random.Random) -> Pixels:
 
 
 def packed(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
-    """The examples end to end in one picture, with each example's text and each frame's targets."""
-    end_to_end = np.zeros((1, ROWS, BATCH_COLUMNS, 1), np.float32)
+    """The examples end to end in one picture, with each frame's targets, and each text with its frames."""
+    end_to_end, left = np.zeros((ROWS, ROW_COLUMNS, 1), np.uint8), 0
     pose, printed, symbol = (np.full(FRAMES, UNKNOWN, np.int32) for _ in range(3))
-    reach, spans, left = np.full((FRAMES, 2), UNKNOWN, np.float32), [], 0
-    texts = np.full((len(examples), max(len(e.text) for e in examples) + 1), UNKNOWN, np.int32)
-    for text, example in zip(texts, examples, strict=True):
-        width = example.picture.shape[1]
-        end_to_end[0, :, left : left + width, 0] = example.picture / np.float32(255)
+    reach, read = np.full((FRAMES, 2), UNKNOWN, np.float32), []
+    for example in examples:
+        width, text = example.picture.shape[1], [SYMBOLS.index(each) for each in example.text]
+        end_to_end[:, left : left + width, 0] = example.picture
         first, frames = left // COLUMNS_PER_FRAME, width // COLUMNS_PER_FRAME
         inked = first + np.flatnonzero(example.picture.reshape(ROWS, frames, -1).max(axis=(0, 2)) > INKED_SHADE)
         pose[inked], printed[inked] = POSES.index(example.pose), example.printed
-        text[: len(example.text)] = [SYMBOLS.index(c) for c in example.text]
         own = slice(first, first + frames)
         if example.pose != "upright":
             symbol[own] = BLANK
         elif example.edges is not None:
             _place_letters(example.edges / COLUMNS_PER_FRAME, text, symbol[own], reach[own])
-        spans.append((first, frames))
+        if _can_be_read(example):
+            read.append((text, (first, frames)))
         left += width
-    read = texts[:, 0] != UNKNOWN
-    targets = {"texts": texts[read], "pose": pose, "printed": printed, "symbol": symbol, "reach": reach}
-    return {"picture": end_to_end, "spans": np.array(spans, np.int32)[read]} | targets
+    texts, spans = np.full((MOST_TEXTS, MOST_SYMBOLS), UNKNOWN, np.int32), np.zeros((MOST_TEXTS, 2), np.int32)
+    for place, (text, span) in enumerate(read[:MOST_TEXTS]):
+        texts[place, : len(text)], spans[place] = text, span
+    by_frame: dict[str, NDArray[Any]] = {"pose": pose, "printed": printed, "symbol": symbol, "reach": reach}
+    return by_frame | {"picture": end_to_end, "texts": texts, "spans": spans}
 
 
-def _place_letters(edges: Floats, text: NDArray[np.int32], symbol: NDArray[np.int32], reach: Floats) -> None:
+def _place_letters(edges: Floats, text: Sequence[int], symbol: NDArray[np.int32], reach: Floats) -> None:
     """A letter is to be read at its middle, where the network also gives the distance to both its ends."""
     middles = np.arange(len(symbol)) + 0.5
     symbol[:] = BLANK

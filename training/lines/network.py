@@ -3,30 +3,31 @@
 import itertools
 import random
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import cv2
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
 from inkstand.analysis.layout.normalise import ROWS
-from inkstand.models import BLANK, LINE_NETWORK, POSES, SYMBOLS
-from training.characters import glyph_sets
-from training.characters.augment import Compositor
-from training.checkpoints import rounds_left
+from inkstand.models import BLANK, COLUMNS_PER_FRAME, LINE_NETWORK, POSES, SYMBOLS
+from training.backend import Normalisation, summed_ctc_loss
 from training.int8 import quantised
-from training.lines import synthetic
-from training.lines.batches import BATCH_COLUMNS, FRAMES, UNKNOWN, batches
-from training.lines.examples import ZOOM, Example, examples_of, sideways
+from training.lines.batches import FRAMES, MOST_SYMBOLS, ROW_COLUMNS, UNKNOWN, WIDEST_EXAMPLE, batch_of
+from training.lines.examples import ZOOM, Example
+from training.lines.pools import Pools, gather
+from training.loop import Objective, adamw, train
 from training.staging import Figures, Staging
 
 SEED = 1
 WINDOW_COLUMNS = 1024
+# With one alone, TensorFlow's convolutions are a hundred times slower on a processor without AVX-512.
+ROWS_IN_A_BATCH = 2
 FLOAT_WEIGHTS = "lines.weights.h5"
 # Most lines are upright, and the network must not simply say so.
 RARE_POSE_WEIGHT = 6.0
-Pools = list[tuple[Sequence[Example], float]]
 
 
 def build_network(columns: int | None, batch: int | None = None) -> keras.Model:
@@ -34,7 +35,7 @@ def build_network(columns: int | None, batch: int | None = None) -> keras.Model:
 
     def block(flow: Any, filters: int, kernel: tuple[int, int], strides: tuple[int, int], padding: str = "same") -> Any:
         flow = keras.layers.Conv2D(filters, kernel, strides, padding, use_bias=False)(flow)
-        return keras.layers.ReLU()(keras.layers.BatchNormalization(momentum=0.98)(flow))
+        return keras.layers.ReLU()(Normalisation(momentum=0.98)(flow))
 
     strip = keras.Input((ROWS, columns, 1), batch, name="strip")
     flow = block(block(strip, 16, (6, 6), (2, 2)), 48, (3, 3), (2, 1))
@@ -47,78 +48,62 @@ def build_network(columns: int | None, batch: int | None = None) -> keras.Model:
     return keras.Model(strip, {name: keras.layers.Conv2D(width, 1)(flow) for name, width in widths.items()} | features)
 
 
-def gather(staging: Staging) -> tuple[Pools, list[Example]]:
-    """The pools to train on, each with its share, and the held-out writers' lines."""
-    pages, recipe, chance = staging.pages(), staging.recipe, random.Random(SEED)
-    fitted = [page for page in pages if not page.held_out]
-    paper, tablet, unread = (
-        [example for page in fitted if page.source in sources for example in examples_of(page)]
-        for sources in (("iam", "copiste"), ("ondb",), ("csafe",))
+class ReadingLoss(Objective):
+    def __init__(self, network: keras.Model) -> None:
+        super().__init__()
+        self.network = network
+
+    def call(self, batch: dict[str, Any], training: bool = False) -> Any:
+        outputs = self.network(ops.cast(batch["picture"], "float32") / 255, training=training)
+        symbols, kinds, reach = (outputs[name][:, 0] for name in ("symbols", "kinds", "reach"))
+        pose_weights = ops.where(batch["pose"] > 0, RARE_POSE_WEIGHT, 1.0)
+        total = (
+            _spelling(symbols, batch["texts"], batch["spans"])
+            + 0.5 * _choosing(symbols, batch["symbol"])
+            + 0.1 * _choosing(kinds[..., :-1], batch["pose"], pose_weights)
+            + 0.4 * _flagging(kinds[..., -1], batch["printed"])
+            + 0.7 * _where_known(ops.abs(reach - batch["reach"]), batch["reach"])
+        )
+        return total / ops.cast(ops.size(batch["pose"]), "float32")
+
+
+def _spelling(symbols: Any, texts: Any, spans: Any) -> Any:
+    """Each text is read from its own frames of its row."""
+    firsts = spans[..., 0] + FRAMES * ops.arange(ops.shape(spans)[0])[:, None]
+    frames = ops.reshape(firsts, (-1, 1)) + ops.arange(WIDEST_EXAMPLE // COLUMNS_PER_FRAME)
+    end_to_end = ops.reshape(symbols, (-1, BLANK + 1))
+    logits = ops.take(end_to_end, ops.minimum(frames, ops.shape(end_to_end)[0] - 1), axis=0)
+    return summed_ctc_loss(ops.reshape(texts, (-1, MOST_SYMBOLS)), logits, ops.reshape(spans[..., 1], (-1,)))
+
+
+def _where_known(losses: Any, targets: Any) -> Any:
+    return ops.sum(ops.where(targets == UNKNOWN, 0.0, losses))
+
+
+def _choosing(logits: Any, targets: Any, weights: Any = 1.0) -> Any:
+    losses = ops.sparse_categorical_crossentropy(ops.maximum(targets, 0), logits, from_logits=True)
+    return _where_known(weights * losses, targets)
+
+
+def _flagging(logits: Any, targets: Any) -> Any:
+    return _where_known(ops.binary_crossentropy(ops.cast(targets > 0, "float32"), logits, from_logits=True), targets)
+
+
+def trained(pools: Pools, staging: Staging) -> keras.Model:
+    keras.utils.set_random_seed(SEED)
+    network, recipe = build_network(None), staging.recipe
+    optimiser = adamw(3e-3, recipe.line_steps, weight_decay=0.1, global_clipnorm=2)
+    make_batch = partial(batch_of, pools, ROWS_IN_A_BATCH)
+    train(
+        ReadingLoss(network), optimiser, make_batch, recipe.line_steps, recipe.checkpoints, staging.checkpoint("lines")
     )
-    texts = [example.text for example in paper]
-    unipen, sd19 = (Compositor(glyph_sets.load(staging.corpus, name, "fit"), chance) for name in ("unipen", "sd19"))
-    composed = [synthetic.composed(chance.choice([unipen, unipen, sd19]), text, chance) for text in texts]
-    drawn = [example for _ in range(recipe.drawn_lines) for example in synthetic.drawn(texts, chance)]
-    fonts = synthetic.installed_fonts(recipe.fewest_fonts)[: recipe.most_fonts] * 2
-    typeset = [example for font in fonts for example in synthetic.printed(font, texts, chance)]
-    printed = [[example for example in typeset if bool(example.text) == level] for level in (True, False)]
-    on_side = [example for page in fitted[::6] for example in sideways(page.read_as_given(), chance.choice([90, 270]))]
-    pools = zip((paper, tablet, unread, composed, drawn, *printed, on_side), (45, 28, 4, 9, 1, 10, 1, 2), strict=True)
-    held_out = [example for page in pages if page.held_out and page.lines for example in examples_of(page)]
-    return [(pool, share) for pool, share in pools if pool], held_out
-
-
-def loss_of(outputs: dict[str, Any], batch: dict[str, Any]) -> Any:
-    symbols, kinds, reach = (outputs[name][0, 0] for name in ("symbols", "kinds", "reach"))
-    firsts, lengths = batch["spans"][:, 0], batch["spans"][:, 1]
-    frames = tf.minimum(tf.range(tf.reduce_max(lengths))[:, None] + firsts, FRAMES - 1)
-    texts, written = batch["texts"], tf.where(batch["texts"] != UNKNOWN)
-    labels = tf.SparseTensor(written, tf.gather_nd(texts, written), tf.shape(texts, tf.int64))
-    reading = tf.compat.v1.nn.ctc_loss(
-        labels, tf.gather(symbols, frames), lengths, ignore_longer_outputs_than_inputs=True
-    )
-
-    def where_known(losses: Any, targets: Any) -> Any:
-        return tf.reduce_sum(tf.where(targets == UNKNOWN, 0.0, losses))
-
-    def choosing(logits: Any, targets: Any, weights: Any = 1.0) -> Any:
-        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(tf.maximum(targets, 0), logits)
-        return where_known(weights * losses, targets)
-
-    printed = tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(batch["printed"], tf.float32), kinds[:, -1])
-    return (
-        tf.reduce_sum(tf.where(tf.math.is_finite(reading), reading, 0.0))
-        + 0.5 * choosing(symbols, batch["symbol"])
-        + 0.1 * choosing(kinds[:, :-1], batch["pose"], tf.where(batch["pose"] > 0, RARE_POSE_WEIGHT, 1.0))
-        + 0.4 * where_known(printed, batch["printed"])
-        + 0.7 * where_known(tf.abs(reach - batch["reach"]), batch["reach"])
-    ) / FRAMES
-
-
-def train(pools: Pools, held_out: Sequence[Example], staging: Staging) -> keras.Model:
-    network, steps, rounds = build_network(None), staging.recipe.line_steps, staging.recipe.checkpoints
-    rate = keras.optimizers.schedules.CosineDecay(
-        1e-4, 0.98 * steps, 0.005, warmup_target=3e-3, warmup_steps=steps / 50
-    )
-    optimiser = keras.optimizers.AdamW(rate, weight_decay=0.06, beta_2=0.99, global_clipnorm=2)
-    optimiser.build(network.trainable_variables)
-
-    @tf.function(reduce_retracing=True)  # type: ignore[untyped-decorator]
-    def step(batch: dict[str, Any]) -> Any:
-        with tf.GradientTape() as tape:
-            loss = loss_of(network(batch["picture"], training=True), batch)
-        optimiser.apply(tape.gradient(loss, network.trainable_variables), network.trainable_variables)
-        return loss
-
-    for number in rounds_left(staging.checkpoint("lines"), rounds, [*network.variables, *optimiser.variables]):
-        stream = batches(pools, random.Random(f"{SEED} {number}"))
-        loss = np.mean([step(batch) for batch in itertools.islice(stream, steps // rounds)])
-        error = symbol_error_pct(network, held_out)
-        print(f"{number}/{rounds}: loss {loss:.4f}, held-out writers' character error {error:.1f}%", flush=True)
+    network.save_weights(staging.checkpoint(FLOAT_WEIGHTS))  # the style network starts from them
     return network
 
 
 def symbol_error_pct(network: keras.Model, examples: Sequence[Example]) -> float:
+    import tensorflow as tf
+
     read, true = [], [[SYMBOLS.index(symbol) for symbol in example.text] for example in examples]
     for example in examples:
         picture = cv2.resize(example.picture, None, fx=1 / ZOOM, fy=1 / ZOOM, interpolation=cv2.INTER_AREA)
@@ -133,15 +118,12 @@ def export(trained: keras.Model, pools: Pools) -> None:
     """With a fixed width, so that the runtime plans its work once."""
     network = build_network(WINDOW_COLUMNS, 1)
     network.set_weights(trained.get_weights())
-    pictures = [batch["picture"] for batch in itertools.islice(batches(pools, random.Random(SEED)), 30)]
-    windows = [window for picture in pictures for window in np.split(picture, BATCH_COLUMNS // WINDOW_COLUMNS, axis=2)]
+    rows = batch_of(pools, 30, random.Random(SEED))["picture"] / np.float32(255)
+    windows = [window for row in rows for window in np.split(row[None], ROW_COLUMNS // WINDOW_COLUMNS, axis=2)]
     LINE_NETWORK.write_bytes(quantised(network, windows))
 
 
 def rebuild(staging: Staging) -> Figures:
-    pools, held_out = staging.once("line examples", lambda: gather(staging))
-    keras.utils.set_random_seed(SEED)
-    network = train(pools, held_out, staging)
-    network.save_weights(staging.checkpoint(FLOAT_WEIGHTS))  # the style network starts from them
-    export(network, pools)
+    pools, held_out = staging.once("line examples", lambda: gather(staging, random.Random(SEED)))
+    export(network := trained(pools, staging), pools)
     return {"characters wrong, %": symbol_error_pct(network, held_out)}

@@ -46,8 +46,8 @@ def drawn(texts: Sequence[str], chance: random.Random) -> Iterator[Example]:
         yield Example(strips[0].picture(ZOOM), text)
 
 
-def installed_fonts(fewest: int) -> list[Path]:
-    fonts = sorted(f for folder in FONT_FOLDERS for f in folder.rglob("*.[ot]tf") if re.match(FONT_FAMILIES, f.name))
+def installed_fonts(fewest: int, families: str = FONT_FAMILIES) -> list[Path]:
+    fonts = sorted(f for folder in FONT_FOLDERS for f in folder.rglob("*.[ot]tf") if re.match(families, f.name))
     if len(fonts) < fewest:
         raise RefusalError("Install the font packages that models/MODEL_CARD.md names.")
     return fonts
@@ -61,14 +61,14 @@ def printed(font_file: Path, texts: Sequence[str], chance: random.Random) -> Ite
     page = Image.new("L", (45 * size, 3 * size * LINES_PER_PAGE), 255)
     font, spacing = ImageFont.truetype(font_file, size), size * chance.uniform(0.25, 1)
     ImageDraw.Draw(page).multiline_text((size, size), "\n".join(lines), 0, font, spacing=spacing)
-    scan = Page(_scanned(np.asarray(page), chance), None)
+    scan = Page(scanned(np.asarray(page), chance), None)
     if len(strips := page_strips(scan)) == len(lines):
         yield from (Example(s.picture(ZOOM), text, printed=True) for s, text in zip(strips, lines, strict=True))
     if chance.random() < 0.3:
         yield from (dataclasses.replace(example, printed=True) for example in sideways(scan, 90))
 
 
-def _scanned(grey: Pixels, chance: random.Random) -> Pixels:
+def scanned(grey: Pixels, chance: random.Random) -> Pixels:
     turn = cv2.getRotationMatrix2D((0, 0), chance.gauss(0, 0.5), 1)
     noise = np.random.default_rng(chance.getrandbits(32)).normal(0, chance.uniform(0, 0.25), grey.shape)
     ink: Floats = cv2.warpAffine(~grey, turn, grey.shape[::-1]) * (1 + noise)

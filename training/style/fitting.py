@@ -42,22 +42,19 @@ class Ridge:
         return StyleModel(numbers[0], numbers[1], numbers[2], tuple(numbers[3:]))
 
 
-def tuned(writers: list[list[Styled]], drawn: list[Styled], staging: Staging, chance: random.Random) -> keras.Model:
-    real = [*chain(*writers)]
-    return style_network.tuned(real + drawn, [1.0] * len(real) + [SYNTHETIC_WEIGHT] * len(drawn), staging, chance)
+def tuned(writers: list[list[Styled]], drawn: list[Styled], staging: Staging, but_fold: int | None) -> keras.Model:
+    folds = staging.recipe.style_folds
+    real = [page for index, pens in enumerate(writers) if index % folds != but_fold for page in pens]
+    name = "style" if but_fold is None else f"style without fold {but_fold}"
+    return style_network.tuned(name, real + drawn, [1.0] * len(real) + [SYNTHETIC_WEIGHT] * len(drawn), staging)
 
 
 def as_unseen(writers: list[list[Styled]], drawn: list[Styled], staging: Staging) -> list[list[Styled]]:
     """Each line gets its look from a network that was tuned without its writer."""
     folds, unseen = staging.recipe.style_folds, list(writers)
-
-    def looked_at(fold: int) -> list[list[Styled]]:
-        others = [pens for index, pens in enumerate(writers) if index % folds != fold]
-        network = tuned(others, drawn, staging, random.Random(f"{SEED} {fold}"))
-        return [[_looked_at(page, network) for page in pens] for pens in writers[fold::folds]]
-
     for fold in range(folds):
-        unseen[fold::folds] = staging.once(f"style fold {fold}", partial(looked_at, fold))
+        network = tuned(writers, drawn, staging, fold)
+        unseen[fold::folds] = [[_looked_at(page, network) for page in pens] for pens in writers[fold::folds]]
     return unseen
 
 
@@ -115,6 +112,5 @@ def rebuild(staging: Staging) -> Figures:
     writers, drawn = staging.once("style examples", lambda: examples(pages, staging.recipe.drawn_style_pages))
     model, figures = fit(as_unseen(writers, drawn, staging), [LABELS.index(page.style) for page in pages], drawn)
     STYLE_MODEL.write_bytes(msgspec.json.encode(model) + b"\n")
-    chance = random.Random(SEED)
-    style_network.export(tuned(writers, drawn, staging, chance), [*chain(*writers)], staging, chance)
+    style_network.export(tuned(writers, drawn, staging, None), [*chain(*writers)], staging, random.Random(SEED))
     return figures

@@ -6,7 +6,7 @@ from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
+from keras import ops
 
 from inkstand.analysis.geometry import Floats
 from inkstand.analysis.layout.normalise import ROWS
@@ -17,6 +17,7 @@ from training.int8 import quantised
 from training.lines.batches import distorted
 from training.lines.examples import ZOOM, Example
 from training.lines.network import FLOAT_WEIGHTS, WINDOW_COLUMNS, build_network
+from training.loop import Batch, Objective, train
 from training.staging import Staging
 from training.style.examples import Styled
 
@@ -34,21 +35,25 @@ def build_style_network(staging: Staging, columns: int | None, batch: int | None
     return keras.Model(reader.input, {"joinedness": joined})
 
 
-def tuned(pages: Sequence[Styled], weights: Sequence[float], staging: Staging, chance: random.Random) -> keras.Model:
-    network, noise = build_style_network(staging, None), np.random.default_rng(chance.getrandbits(32))
-    optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(RATE, staging.recipe.style_steps))
+class JoinednessLoss(Objective):
+    def __init__(self, network: keras.Model) -> None:
+        super().__init__()
+        self.network = network
 
-    @tf.function  # type: ignore[untyped-decorator]
-    def step(windows: Any, targets: Any) -> None:
-        with tf.GradientTape() as tape:
-            sums, frames = _summed(network, windows)
-            loss = tf.reduce_mean(tf.square(sums / tf.maximum(frames, 1) - targets))
-        optimiser.apply(tape.gradient(loss, network.trainable_variables), network.trainable_variables)
+    def call(self, batch: dict[str, Any]) -> Any:
+        sums, frames = _summed(self.network, batch["picture"])
+        return ops.mean(ops.square(sums / ops.maximum(frames, 1) - batch["joinedness"]))
 
-    for _ in range(staging.recipe.style_steps):
-        chosen = chance.choices(pages, weights, k=BATCH)
-        windows = np.array([_window(page.end_to_end, chance, noise) for page in chosen])
-        step(windows, np.array([page.joinedness for page in chosen], np.float32))
+
+def tuned(name: str, pages: Sequence[Styled], weights: Sequence[float], staging: Staging) -> keras.Model:
+    def make_batch(chance: random.Random) -> Batch:
+        chosen, noise = chance.choices(pages, weights, k=BATCH), np.random.default_rng(chance.getrandbits(32))
+        pictures = np.array([_window(page.end_to_end, chance, noise) for page in chosen])
+        return {"picture": pictures, "joinedness": np.array([page.joinedness for page in chosen], np.float32)}
+
+    network, steps = build_style_network(staging, None), staging.recipe.style_steps
+    optimiser = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(RATE, steps))
+    train(JoinednessLoss(network), optimiser, make_batch, steps, 1, staging.checkpoint(name))
     return network
 
 
@@ -66,10 +71,10 @@ def export(network: keras.Model, pages: Sequence[Styled], staging: Staging, chan
 
 
 def _summed(network: keras.Model, windows: Any) -> tuple[Any, Any]:
-    shades = tf.reduce_max(tf.reshape(windows, (len(windows), ROWS, -1, COLUMNS_PER_FRAME)), (1, 3))
-    inked = tf.cast(shades > INKED_SHADE / 255, tf.float32)
+    by_frame = ops.reshape(windows, (-1, ROWS, windows.shape[2] // COLUMNS_PER_FRAME, COLUMNS_PER_FRAME))
+    inked = ops.cast(ops.max(by_frame, (1, 3)) > INKED_SHADE / 255, "float32")
     # Not `training`, so that the line network's batch statistics stay.
-    return tf.reduce_sum(network(windows)["joinedness"][:, 0, :, 0] * inked, 1), tf.reduce_sum(inked, 1)
+    return ops.sum(network(windows, training=False)["joinedness"][:, 0, :, 0] * inked, 1), ops.sum(inked, 1)
 
 
 def _window(strips: Pixels, chance: random.Random, noise: np.random.Generator) -> Floats:

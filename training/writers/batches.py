@@ -2,21 +2,25 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkstand.analysis.geometry import Floats
 from inkstand.analysis.writer.normalise import ROWS, ZOOM, redrawn
 from inkstand.drivers.page import Pixels
 from training.writers.examples import Skeletonised
 
 # About five letters. On longer stretches the network learns its own writers and does worse on others.
-COLUMNS, STRETCHES = 64, 96
+COLUMNS = 64
 SIZE_SD, WIDTH_SD, SLANT_SD, TILT_SD, RISE_SD = 0.08, 0.06, 0.12, 0.02, 3.0
 RULED_SHARE, CUT_SHARE = 0.15, 0.06
 AS_WRITTEN_WEIGHT = 2
+# How many collections count in full. A smaller one, drawn as often, would be learnt by heart.
+FULL_COLLECTIONS = 3
 
 
 class Writers:
@@ -27,17 +31,21 @@ class Writers:
             lines[each.page.source, each.page.writer] += long * (1 if each.varied else AS_WRITTEN_WEIGHT)
         self._lines = [own for own in lines.values() if own]
         self.sources = np.array([source for (source, _), own in lines.items() if own])
+        self._running_weights = np.cumsum(self._weights()).tolist()
 
-    def batches(self, chance: random.Random) -> Iterator[tuple[NDArray[np.float32], NDArray[np.int32]]]:
-        """Pictures and their writers. One who wrote four times as much is drawn twice as often."""
-        weights = [sum(line.shape[1] for line in own) ** 0.5 for own in self._lines]
-        while True:
-            writers = chance.choices(range(len(weights)), weights, k=STRETCHES)
-            end_to_end = redrawn(
-                np.hstack([_stretch(chance.choice(self._lines[writer]), chance) for writer in writers])
-            )
-            pictures = end_to_end.reshape(ROWS, STRETCHES, COLUMNS, 1).swapaxes(0, 1)
-            yield np.divide(pictures, 255, dtype=np.float32), np.array(writers, np.int32)
+    def _weights(self) -> Floats:
+        """One who wrote four times as much is drawn twice as often. The large collections all count alike."""
+        weights = np.array([sum(line.shape[1] for line in own) ** 0.5 for own in self._lines])
+        source = np.unique(self.sources, return_inverse=True)[1]
+        totals = np.bincount(source, weights)
+        full = np.sort(totals)[-FULL_COLLECTIONS:].min()
+        return np.asarray(weights * np.minimum(full / totals, 1)[source])
+
+    def batch(self, stretches: int, chance: random.Random) -> dict[str, NDArray[Any]]:
+        writers = chance.choices(range(len(self._lines)), cum_weights=self._running_weights, k=stretches)
+        end_to_end = redrawn(np.hstack([_stretch(chance.choice(self._lines[writer]), chance) for writer in writers]))
+        pictures = end_to_end.reshape(ROWS, stretches, COLUMNS, 1).swapaxes(0, 1)
+        return {"picture": np.ascontiguousarray(pictures), "writer": np.array(writers, np.int32)}
 
 
 def _stretch(packed: Pixels, chance: random.Random) -> Pixels:

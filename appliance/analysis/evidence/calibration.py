@@ -5,17 +5,20 @@ import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from inkstand.analysis.results import Media, ReferenceScores
+from inkstand.analysis.results import PairKind, ReferenceScores
 from inkstand.models import CALIBRATION
 
-# Under this many letters on either side, the bounds close in: no line may count for as much as a page.
-FULL_LETTERS = 100
-# Four train writers use block capitals, and two of them score as one writer would.
-HIGHEST_FOR_CAPITALS = 0.7
+if TYPE_CHECKING:  # the settings import this module, and must not bring in NumPy
+    from inkstand.analysis.evidence.reference import Reference
+
+# Under this many counted letters on either side, the bounds close in: no line may count for as much as a page.
+FULL_LETTERS = 85
+# Between these, a pair passes from the curve for familiar writing to that for unfamiliar.
+UNFAMILIAR_RANGE = (0.08, 0.2)
 # Each band's words, and the ratio at which it starts.
 USUAL_SCALE = {
     "weak": 2.0,
@@ -32,18 +35,24 @@ def shortness(letters_a: float, letters_b: float) -> float:
     return math.sqrt(1 / letters_a + 1 / letters_b)
 
 
+def unfamiliar_share(unfamiliarity: float) -> float:
+    least, most = UNFAMILIAR_RANGE
+    return min(max((unfamiliarity - least) / (most - least), 0), 1)
+
+
 @dataclass(frozen=True)
 class Stratum:
     greatest_shortness: float
     scores: ReferenceScores
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(msgspec.Struct, frozen=True, omit_defaults=True):
     """For one kind of pair: log10 LR = slope * score + offset.
 
     `slopes` and `offsets` are those at the two ends of `shortness_range`; between them both run straight.
-    `stand_in` is whether paper traced as strokes stood in for tablet ink.
+    `unfamiliar` is the slope and offset for writing that the networks know little, if the pairs had enough of it.
+    `usual_margin` is as much of a pair's margin as the curve allows for already, because its own pairs had it.
+    `stand_in` is whether synthetic pages stood in: paper traced as strokes, or capitals that were set in lines.
     """
 
     population: str
@@ -53,21 +62,36 @@ class Curve:
     offsets: tuple[float, float]
     log10_bounds: tuple[Annotated[float, msgspec.Meta(le=0)], Annotated[float, msgspec.Meta(ge=0)]]
     strata: Annotated[tuple[Stratum, ...], msgspec.Meta(min_length=1)]
+    unfamiliar: tuple[Annotated[float, msgspec.Meta(gt=0)], float] | None = None
+    usual_margin: float = 0
 
-    def unbounded(self, score: float, letters: tuple[int, int]) -> float:
+    def unbounded(self, score: float, letters: tuple[int, int], unfamiliarity: float = 0) -> float:
         least, most = self.shortness_range
         along = min(max((shortness(*letters) - least) / (most - least or 1), 0), 1)
         slope, offset = (long + along * (short - long) for long, short in (self.slopes, self.offsets))
-        return slope * score + offset
+        if not self.unfamiliar:
+            return slope * score + offset
+        share, (other_slope, other_offset) = unfamiliar_share(unfamiliarity), self.unfamiliar
+        return (1 - share) * (slope * score + offset) + share * (other_slope * score + other_offset)
 
-    def bounds(self, letters: tuple[int, int], capitals: bool = False) -> tuple[float, float]:
+    def bounds(self, letters: tuple[int, int]) -> tuple[float, float]:
         share = math.pow(min(*letters, FULL_LETTERS) / FULL_LETTERS, 0.25)
         lowest, highest = (round(share * bound, 2) for bound in self.log10_bounds)
-        return lowest, min(highest, HIGHEST_FOR_CAPITALS) if capitals else highest
+        return lowest, highest
 
-    def log10_lr(self, score: float, letters: tuple[int, int], capitals: bool = False) -> float:
-        lowest, highest = self.bounds(letters, capitals)
-        return min(max(round(self.unbounded(score, letters), 2), lowest), highest)
+    def log10_lr(
+        self, score: float, letters: tuple[int, int], unfamiliarity: float = 0, margin: float = 0, allowance: float = 0
+    ) -> float:
+        """The margin weakens support for one writer, and the allowance support for two, as far as a ratio of 1."""
+        if self.unbounded(score, letters, unfamiliarity) > 0:
+            log10_lr = max(self.unbounded(score - self.excess(margin), letters, unfamiliarity), 0)
+        else:
+            log10_lr = min(self.unbounded(score + allowance, letters, unfamiliarity), 0)
+        lowest, highest = self.bounds(letters)
+        return min(max(round(log10_lr, 2), lowest), highest)
+
+    def excess(self, margin: float) -> float:
+        return max(margin - self.usual_margin, 0)
 
     def reference_scores(self, letters: tuple[int, int]) -> ReferenceScores:
         """Of pairs with about as much writing."""
@@ -79,7 +103,7 @@ class Calibration:
     name: str
     version: int
     model_version: str
-    curves: dict[Media, Curve]
+    curves: dict[PairKind, Curve]
 
     @functools.cached_property
     def title(self) -> str:
@@ -99,9 +123,10 @@ class Reporting:
 
     own: Calibration | None = None
     scale: Mapping[str, float] | None = None
+    reference: "Reference | None" = None
 
-    def calibration_for(self, media: Media) -> Calibration:
-        return self.own if self.own and media in self.own.curves else shipped_calibration()
+    def calibration_for(self, kind: PairKind) -> Calibration:
+        return self.own if self.own and kind in self.own.curves else shipped_calibration()
 
     def verbal(self, log10_lr: float) -> str:
         reached = {least: words for words, least in (self.scale or USUAL_SCALE).items() if 10 ** abs(log10_lr) >= least}

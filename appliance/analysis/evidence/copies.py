@@ -1,50 +1,83 @@
-"""Tells the very same line of ink, scanned again or resized, from the same words written again."""
+"""Finds ink that was used twice, word by word: a second scan, a crop, a tracing, or words pasted into a new text."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from inkstand.analysis.geometry import Floats, Indices
-from inkstand.analysis.results import Analysis, Place
-from inkstand.analysis.writer.ink_pattern import BANDS, STEPS
+from inkstand.analysis.geometry import Flags, Floats, Indices
+from inkstand.analysis.measures.ink_patterns import unit_rows
+from inkstand.analysis.results import Analysis, Box, Place, Side
+from inkstand.analysis.writer.word_patterns import WORD_PATTERN_SHAPE
 
-# No two different lines of the train split reach 0.6, not even of one text by one writer.
-SAME_INK = 0.66
-FEWEST_LETTERS = 10
-# Of the letters. Less may be a heading that was copied onto both.
-SHARED_SHARE = 0.2
+# The least likeness of a copy, for words of 0, 1, 2, 3 and more letters. A short word written again can come close.
+SAME_INK = np.array([np.inf, np.inf, 0.96, 0.92, 0.85])
+# On one page. A very short page needs half of its letters, and at least half of this.
+FEWEST_COPIED_LETTERS = 12
+# A page that is there twice shows in its longest words, and the work then grows far less with the number of pages.
+WORDS_TRIED_WITHIN_A_SIDE = 12
+ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True, eq=False)
 class InkPatterns:
-    """One entry for each line that is long enough to be told from others."""
+    """One entry for each word of a side."""
 
-    rows: Floats
+    patterns: Floats
     letters: Indices
-    places: Sequence[Place]
+    page: Indices
+    boxes: Indices
 
     @classmethod
-    def of(cls, pages: Sequence[Analysis], first_page: int = 1) -> "InkPatterns":
-        lines = [
-            (profile, Place("a", number, line.box))
-            for number, page in enumerate(pages, first_page)
-            for line, profile in zip(page.lines, page.profile, strict=True)
-            if profile.letters >= FEWEST_LETTERS
-        ]
-        rows = np.frombuffer(b"".join(line.fingerprint for line, _ in lines), np.int8).reshape(-1, BANDS * STEPS)
-        lengths = np.linalg.norm(rows.astype(np.float32), axis=1, keepdims=True) + 1e-9
+    def of(cls, pages: Sequence[Analysis]) -> "InkPatterns":
+        lines = [(number, line) for number, page in enumerate(pages, 1) for line in page.profile]
+        steps = np.frombuffer(b"".join(line.fingerprint for _, line in lines), np.int8)
         return cls(
-            rows / lengths, np.array([line.letters for line, _ in lines], np.intp), [place for _, place in lines]
+            unit_rows(steps.reshape(-1, math.prod(WORD_PATTERN_SHAPE)).astype(np.float32)),
+            np.array([count for _, line in lines for count in line.word_letters], np.intp),
+            np.array([number for number, line in lines for _ in line.word_boxes], np.intp),
+            np.array([box for _, line in lines for box in line.word_boxes], np.intp),
         )
 
     def shared_with(self, other: "InkPatterns") -> tuple[list[Place], list[Place]]:
-        """The lines of each that the other has too; none unless they are a good part of one."""
-        same = self.rows @ other.rows.T > SAME_INK
-        if not same.any():
+        """The words of each side that the other has too; none unless they are enough to rule out chance."""
+        mine, theirs = self._copies(np.arange(len(self.letters)), other)
+        if not (self._are_enough(mine) or other._are_enough(theirs)):
             return [], []
-        mine, theirs = np.asarray(same.any(axis=1)), np.asarray(same.any(axis=0))
-        if max(mine @ self.letters / self.letters.sum(), theirs @ other.letters / other.letters.sum()) < SHARED_SHARE:
-            return [], []
-        return [*compress(self.places, mine)], [*compress(other.places, theirs)]
+        return self._places("a", mine), other._places("b", theirs)
+
+    def repeated(self) -> list[Place]:
+        """Some of the words that two of this side's pages share."""
+        if len(np.unique(self.page)) < 2:
+            return []
+        longest_first = np.argsort(-self.letters, kind="stable")
+        by_page = (longest_first[self.page[longest_first] == page] for page in np.unique(self.page))
+        tried, found = self._copies(np.concatenate([own[:WORDS_TRIED_WITHIN_A_SIDE] for own in by_page]), None)
+        return self._places("a", tried | found) if self._are_enough(tried) else []
+
+    def _copies(self, words: Indices, other: "InkPatterns | None") -> tuple[Flags, Flags]:
+        """Which of these words have a copy, and which words those are. With no other side, on other pages of this."""
+        among = other or self
+        mine, theirs = np.zeros(len(self.letters), bool), np.zeros(len(among.letters), bool)
+        for first in range(0, len(words), ROWS_AT_ONCE):
+            rows = words[first : first + ROWS_AT_ONCE]
+            likeness = self.patterns[rows] @ among.patterns.T
+            row, twin = np.nonzero(likeness > SAME_INK[-1])
+            word = rows[row]
+            same = likeness[row, twin] > SAME_INK.take(np.minimum(self.letters[word], among.letters[twin]), mode="clip")
+            if other is None:
+                same &= self.page[word] != self.page[twin]
+            mine[word[same]] = theirs[twin[same]] = True
+        return mine, theirs
+
+    def _are_enough(self, copied: Flags) -> bool:
+        letters = np.bincount(self.page, self.letters * copied)
+        needed = np.clip(np.bincount(self.page, self.letters) / 2, FEWEST_COPIED_LETTERS / 2, FEWEST_COPIED_LETTERS)
+        return bool((letters >= needed).any())
+
+    def _places(self, side: Side, words: Flags) -> list[Place]:
+        return [
+            Place(side, page, Box(*box))
+            for page, box in zip(self.page[words].tolist(), self.boxes[words].tolist(), strict=True)
+        ]

@@ -22,7 +22,10 @@ NOT_EVIDENCE = (
 UNKNOWN_SCALE = "A scale is unknown, so sizes are compared as multiples of each page's middle zone."
 UNLIKE_MEDIA = "Paper is compared with tablet ink, so sizes are compared as multiples of each page's middle zone."
 
-MADE_BY_PEN_OR_CROP = frozenset({"stroke_width", "left_margin", "right_margin", "top_margin"})
+MARGINS = frozenset({"left_margin", "right_margin", "top_margin"})
+MADE_BY_PEN_OR_CROP = MARGINS | {"stroke_width"}
+# In fewer lines, these follow the length of the text and where it was put, and are no habit of the writer's.
+OF_A_BLOCK, FEWEST_LINES_IN_A_BLOCK = MARGINS | {"line_spacing"}, 4
 # As multiples of the middle zone, these are 1 or repeat the ratios.
 ZONES = frozenset({"upper_zone", "middle_zone", "lower_zone"})
 # A page tells less about a spread than about a mean.
@@ -70,7 +73,9 @@ def shipped_spreads() -> dict[Length, dict[str, Spread]]:
 def feature_vector(pages: Sequence[Analysis]) -> FeatureVector:
     written = [page for page in pages if page.measures]
     absolute, relative = samples_in(written, "mm"), samples_in(written, "middle zones")
-    relative = {name: own for name, own in relative.items() if name not in MADE_BY_PEN_OR_CROP | ZONES}
+    left_out = OF_A_BLOCK if sum(len(page.lines) for page in written) < FEWEST_LINES_IN_A_BLOCK else frozenset()
+    absolute = {name: own for name, own in absolute.items() if name not in left_out}
+    relative = {name: own for name, own in relative.items() if name not in left_out | MADE_BY_PEN_OR_CROP | ZONES}
     return FeatureVector(
         _pooled(absolute, "mm") if all(page.px_per_mm for page in written) else None,
         _pooled(relative, "middle zones"),

@@ -30,7 +30,7 @@ def pen_samples(pen: Sequence[Points], lines: Sequence[Words], shape: tuple[int,
     middle_px = float(np.median([words.letters.reading.strip.band.height for words in lines]))
     yield from _speed_samples(strokes, SHORTEST_STROKE * middle_px)
     for count, box in zip(np.bincount(word[word >= 0], minlength=len(word_boxes)), word_boxes, strict=True):
-        yield "pen_lifts", max(count - 1, 0), box
+        yield "pen_lifts", max(int(count) - 1, 0), box
     yield from _pressure_samples(strokes, points[:, 3])
 
 

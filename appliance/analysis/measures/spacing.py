@@ -7,6 +7,7 @@ import numpy as np
 
 from inkstand.analysis.corrections import Corrections
 from inkstand.analysis.measures.samples import Taken
+from inkstand.analysis.recognition.letters import SPELT_SCRIPTS
 from inkstand.analysis.recognition.words import Words
 
 # Of the line's usual step from letter to letter: a wider one has a letter in it that was not read.
@@ -24,7 +25,7 @@ def letter_spacing_samples(words: Words) -> Iterator[Taken]:
     letters = words.letters
     steps = np.diff(letters.centres_px)
     pairs = np.flatnonzero(words.pairs & np.isfinite(steps))
-    if not len(pairs):
+    if not len(pairs) or letters.script not in SPELT_SCRIPTS:
         return
     for first in pairs[steps[pairs] < WIDEST_STEP * np.median(steps[pairs])]:
         yield "letter_spacing", steps[first], letters.boxes[first].union(letters.boxes[first + 1])

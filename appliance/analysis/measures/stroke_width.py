@@ -34,7 +34,7 @@ def stroke_width_samples(words: Words, paper: Paper) -> Iterator[Taken]:
 def _widths_px(line: LineInk, paper: Paper, chord_px: float) -> Floats:
     """At every few pixels of the ink. Area and outline are summed on a grid whose cells are about a pen wide."""
     points, steps = _outline_steps(line, chord_px)
-    cell_px = 2 * len(line.xs) / max(steps.sum(), 1)
+    cell_px = 2 * len(line.xs) / max(float(steps.sum()), 1)
     rows, columns = int(line.box.h / cell_px) + 1, int(line.box.w / cell_px) + 1
 
     def cells_of(xs: Indices, ys: Indices) -> Indices:

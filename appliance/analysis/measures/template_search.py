@@ -20,6 +20,7 @@ from inkstand.analysis.recognition.glyphs import to_cell
 from inkstand.analysis.recognition.handwriting import find_handwriting
 from inkstand.analysis.recognition.letters import Letters, find_letters
 from inkstand.analysis.recognition.runtime import character_network
+from inkstand.analysis.recognition.scripts import line_scripts
 from inkstand.analysis.results import AnalysisError, Box
 from inkstand.drivers.page import Page, Pixels
 from inkstand.models import CHARACTERS
@@ -54,7 +55,10 @@ def cut_template(page: Page, box: Box, letter: str | None = None, corrections: C
     top, height_px, width_px = _extent(line, pixels)
     if not TEMPLATE_SIZES[0] <= max(width_px, height_px) / writing.size_px <= TEMPLATE_SIZES[1]:
         raise AnalysisError("The ink in the box is too small or too large. Draw the box round one character.")
-    cell, read = _cell(line, pixels), _read_as(find_letters(reading), pixels)
+    script = line_scripts(writing.readings)[writing.readings.index(reading)]
+    if not letter and script != "Latin":
+        raise AnalysisError("Only Latin letters can be named from their shape. Give this one's name with its box.")
+    cell, read = _cell(line, pixels), _read_as(find_letters(reading, script), pixels)
     letter = letter or read or CHARACTERS[character_network().run([cell])["logits"][0, : len(CHARACTERS)].argmax()]
     sizes = (px / writing.size_px for px in (width_px, height_px, top))
     return Template(letter, letter == read, _embedding(cell), *sizes)

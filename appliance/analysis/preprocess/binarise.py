@@ -91,7 +91,7 @@ def ink_in(mask: Pixels) -> Ink | None:
     xs, ys, component = labelled(inked)
     xs, ys = xs + left, ys + top
     # From the ink's pixels alone, which is several times faster than OpenCV's pass over the page.
-    boxes, areas = box_array(xs, ys, component, component.max() + 1), np.bincount(component)
+    boxes, areas = box_array(xs, ys, component, int(component.max()) + 1), np.bincount(component)
     # Which way the writing lies is not yet known.
     longer, shorter = boxes[:, 2:].max(axis=1), boxes[:, 2:].min(axis=1)
     written = ~artefacts(boxes, xs, ys, component, mask.shape)

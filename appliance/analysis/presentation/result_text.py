@@ -1,6 +1,7 @@
 """Results in words, the same on the command line and on the page."""
 
-from inkstand.analysis.results import Analysis, Content
+from inkstand.analysis.results import Analysis, Comparison, Content, ReferenceFit
+from inkstand.models import Script
 
 NO_HANDWRITING: dict[Content, str] = {
     "blank": "No handwriting was found: the page is blank.",
@@ -13,6 +14,12 @@ RATIO_MEANS = (
     "It is not the probability of either."
 )
 TURNS = {90: "lies on its right side", 180: "is upside down", 270: "lies on its left side"}
+SCRIPTS: dict[Script | None, str] = {
+    "Greek": "The writing is in Greek script, so it has no cursive or print flag, and its letters are not named.",
+    "Arabic": "The writing is in Arabic script, so it has no cursive or print flag, and its letters are not named.",
+    "other": "The writing is in a script other than Latin, Greek and Arabic, or in none. It can be measured, but it "
+    "has no flag, no letter names and no likelihood ratio.",
+}
 SET_ASIDE = {
     "print": "machine print",
     "mirrored": "mirrored writing",
@@ -31,6 +38,10 @@ def remarks(analysis: Analysis) -> list[str]:
     if not analysis.lines:
         return [NO_HANDWRITING.get(analysis.content, "No handwriting was found.")]
     said = ["The writing is in block capitals."] if analysis.style.block_capitals else []
+    if analysis.script in SCRIPTS:
+        said.append(SCRIPTS[analysis.script])
+    if analysis.machine_made:
+        said.append("Its letters repeat exactly, as those of a typeface or a plotter do.")
     if analysis.style.overruled:
         said.append(f"The examiner set the flag; the machine's was {analysis.style.overruled}.")
     if analysis.included:
@@ -46,7 +57,31 @@ def remarks(analysis: Analysis) -> list[str]:
     return said
 
 
-def ratio_text(log10_lr: float) -> str:
+def ratio_text(log10_lr: float, bounded: bool = False) -> str:
     """To two figures, which is more than the calibration can tell apart."""
     size = float(f"{10 ** abs(log10_lr):.2g}")
-    return f"{'1/' if log10_lr < 0 and size > 1 else ''}{size:,.{int(size < 10)}f}"
+    return f"{'1/' if log10_lr < 0 and size > 1 else ''}{size:,.{int(size < 10)}f}{' (bounded)' * bounded}"
+
+
+def basis_rows(result: Comparison) -> list[tuple[str, str]]:
+    """What a result rests on, each with its title."""
+    reference = [("The case's reference writers", _fit_text(result.reference))] if result.reference else []
+    if not (evidence := result.evidence):
+        return reference
+    bounds, (letters_a, letters_b) = " to ".join(map(ratio_text, evidence.log10_bounds)), evidence.letters
+    return [
+        ("Same writer", evidence.same_writer),
+        ("Different writers", evidence.different_writers),
+        *reference,
+        ("Calibrated on" if reference else "Reference population", evidence.population),
+        ("Bounds", f"{bounds}, for {letters_a} letters against {letters_b}"),
+        ("Calibration", f"{evidence.calibration}, {evidence.kind or evidence.media}"),
+    ]
+
+
+def _fit_text(fit: ReferenceFit) -> str:
+    questioned, known = fit.typicality_pct
+    return (
+        f"{fit.name}, {fit.writers} writers. The questioned writing is more typical of them than {questioned}% of them "
+        f"are, and the known writing than {known}%."
+    )

@@ -2,8 +2,11 @@
 
 The line network reads a letter at its middle and says how far it reaches. The cut between two letters then moves to
 where the least ink is.
+
+It knows Latin letters alone. In other scripts their names only sort the ink by shape, and are never reported.
 """
 
+import string
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +18,7 @@ from inkstand.analysis.layout.line_ink import LineInk
 from inkstand.analysis.layout.normalise import Strip
 from inkstand.analysis.recognition.line_network import Reading
 from inkstand.analysis.results import Box
-from inkstand.models import BLANK, CHARACTERS, SYMBOLS
+from inkstand.models import BLANK, CHARACTERS, SYMBOLS, Script
 
 # Checked on writers whom the network has not seen.
 LEAST_CONFIDENCE = 0.6
@@ -29,6 +32,10 @@ LARGEST_DOT, LARGEST_SPECK = 0.65, 0.25
 WHOLE_SHARE = 0.8
 # A piece of ink holds a letter if it has this share of the letter's pixels.
 HOLDING_SHARE = 0.2
+# Scripts whose letters are so like Latin ones that the network finds them, and the spaces between words.
+SPELT_SCRIPTS = ("Latin", "Greek")
+# In the others, the ink is cut into parts as long as a usual letter.
+FRAMES_PER_LETTER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,7 @@ class Letters:
     """One line's letters and signs in order. `owner` gives each pixel's letter; dots and accents have none, -1."""
 
     reading: Reading
+    script: Script
     text: str
     confidence: Floats
     middles_px: Floats
@@ -45,6 +53,10 @@ class Letters:
     @cached_property
     def sure(self) -> Flags:
         """The letters and digits that are reported and measured."""
+        return np.asarray(self.legible & (self.script == "Latin"))
+
+    @cached_property
+    def legible(self) -> Flags:
         is_character = np.array([symbol in CHARACTERS for symbol in self.text], bool)
         return np.asarray(is_character & (self.confidence >= LEAST_CONFIDENCE) & np.isfinite(self.sizes_px[0]))
 
@@ -87,7 +99,17 @@ class Letters:
         return [index for index, letter in enumerate(self.text) if letter in letters and self.sure[index]]
 
 
-def find_letters(reading: Reading) -> Letters:
+def find_letters(reading: Reading, script: Script) -> Letters:
+    text, confidence, ends = _as_read(reading) if script in SPELT_SCRIPTS else _in_even_parts(reading)
+    firsts, lasts = reading.to_px(ends).T
+    middles = np.maximum.accumulate((firsts + lasts) / 2)
+    cuts = _cuts(reading.strip, firsts, lasts, middles)
+    owner = _owners(reading.strip, cuts, middles) if text else np.full(len(reading.strip.upright), -1)
+    return Letters(reading, script, text, confidence, middles, cuts, owner)
+
+
+def _as_read(reading: Reading) -> tuple[str, Floats, Floats]:
+    """The text, and each symbol's confidence and two ends, in frames."""
     best = reading.symbols.argmax(axis=1)
     chances = reading.symbols[np.arange(len(best)), best]
     starts = np.flatnonzero(np.diff(best, prepend=-1))  # of each run of frames that read as one symbol
@@ -97,11 +119,16 @@ def find_letters(reading: Reading) -> Letters:
     # Each frame says where its letter's two ends are. A run of frames gives their weighted mean.
     ends = np.arange(len(best))[:, None] + 0.5 + reading.reach * (-1, 1)
     ends = np.add.reduceat(ends * chances[:, None], starts) / np.add.reduceat(chances, starts)[:, None]
-    firsts, lasts = reading.to_px(ends[is_written]).T
-    middles = np.maximum.accumulate((firsts + lasts) / 2)
-    cuts = _cuts(reading.strip, firsts, lasts, middles)
-    owner = _owners(reading.strip, cuts, middles) if text else np.full(len(reading.strip.upright), -1)
-    return Letters(reading, text, confidence, middles, cuts, owner)
+    return text, confidence, ends[is_written]
+
+
+def _in_even_parts(reading: Reading) -> tuple[str, Floats, Floats]:
+    """Each part is named for the small letter that it is most like."""
+    inked = np.flatnonzero(reading.inked)
+    parts = inked[: len(inked) // FRAMES_PER_LETTER * FRAMES_PER_LETTER].reshape(-1, FRAMES_PER_LETTER)
+    chances = reading.symbols[:, [SYMBOLS.index(letter) for letter in string.ascii_lowercase]][parts].sum(axis=1)
+    text = "".join(string.ascii_lowercase[best] for best in chances.argmax(axis=1))
+    return text, np.ones(len(parts)), np.column_stack([parts[:, 0], parts[:, -1] + 1.0])
 
 
 def _cuts(strip: Strip, firsts: Floats, lasts: Floats, middles: Floats) -> Floats:

@@ -56,7 +56,7 @@ def _printed_components(writing: Writing, ink: Ink) -> tuple[Flags, list[SetAsid
 
 
 def _may_be_print(reading: Reading) -> bool:
-    return reading.frames > 0 and (_around(reading).max() > DOUBTFUL_ODDS or reading.chance("upright") < 0.9)
+    return reading.frames > 0 and (float(_around(reading).max()) > DOUBTFUL_ODDS or reading.chance("upright") < 0.9)
 
 
 def printed_pixels(readings: Sequence[Reading]) -> list[Flags]:

@@ -10,8 +10,9 @@ import numpy as np
 from inkstand.analysis.corrections import UNCORRECTED, Corrections
 from inkstand.analysis.geometry import Flags, Floats, Indices, boxes_of, extents
 from inkstand.analysis.layout.corrected_lines import word_breaks_by_line
-from inkstand.analysis.recognition.letters import Letters, find_letters
+from inkstand.analysis.recognition.letters import SPELT_SCRIPTS, Letters, find_letters
 from inkstand.analysis.recognition.line_network import Reading
+from inkstand.analysis.recognition.scripts import line_scripts
 from inkstand.analysis.results import Box
 from inkstand.models import CHARACTERS, SYMBOLS
 
@@ -70,7 +71,7 @@ def find_words(readings: Sequence[Reading], corrections: Corrections = UNCORRECT
     if not readings:
         return [], None
     strips = [reading.strip for reading in readings]
-    runs_by_line = [_ink_runs(find_letters(reading)) for reading in readings]
+    runs_by_line = list(map(_ink_runs, map(find_letters, readings, line_scripts(readings))))
     middle_px = median(strip.band.height for strip in strips)
     threshold_px = corrections.word_gap_px or _gap_threshold_px(runs_by_line, middle_px)
     lines = []
@@ -131,7 +132,7 @@ def _words(runs: Runs, parts: Flags) -> Words:
 
 
 def _parting_gaps(runs: Runs, threshold_px: float, by_width_alone: bool) -> Flags:
-    if by_width_alone:
+    if by_width_alone or runs.letters.script not in SPELT_SCRIPTS:
         return runs.gaps_px > threshold_px
     return np.asarray(_space_odds(runs) + WIDTH_WEIGHT * np.log(runs.gaps_px.clip(0.1) / threshold_px) > 0)
 

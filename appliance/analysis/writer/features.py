@@ -10,23 +10,24 @@ from inkstand.analysis.geometry import Floats, Indices
 from inkstand.analysis.recognition.runtime import writer_network
 from inkstand.analysis.recognition.tiling import Tiling
 from inkstand.analysis.writer.normalise import Skeleton, redrawn
-from inkstand.drivers.page import Pixels
-from inkstand.models import WRITER_CELL
+from inkstand.models import SCRIPTS, WRITER_CELL
 
 CONTEXT_COLUMNS = 24
 # The commonest letters are each compared with their own kind; all other signs are one kind, the last.
 COMMON_LETTERS = "etaoinsrhldcumfpgwyb"
 KINDS = len(COMMON_LETTERS) + 1
+# Each has its own usual letter forms, and its own average hand.
+ALPHABETS = (*SCRIPTS, "Latin capitals")
 
 
 @dataclass(frozen=True, eq=False)
 class LineFeatures:
     """One entry for each frame of the line. `features` is by member, then frame, and is in proportion to `ink`."""
 
-    picture: Pixels
     features: Floats
     ink: Floats
     kind: Indices
+    alphabet: Indices
     word: Indices
     words: int
 
@@ -41,9 +42,13 @@ class LineFeatures:
         line = sums.sum(axis=1, keepdims=True)
         return np.asarray(sums * self.ink.sum() / (np.sqrt(line * line.sum(axis=2, keepdims=True)) + 1e-6))
 
+    def ink_by_alphabet(self) -> Floats:
+        """By word, then alphabet."""
+        return np.asarray(self.by_word(self.ink[None, :, None], len(ALPHABETS), self.alphabet)[0])
+
     def letter_forms(self, usual: Floats, basis: Floats) -> Floats:
-        """For each word and kind of letter, how far the features lie from that kind's usual ones."""
-        apart = (self.features - self.ink[:, None] * usual[:, self.kind]) @ basis
+        """For each word and kind of letter, how far the features lie from that kind's usual ones in its alphabet."""
+        apart = (self.features - self.ink[:, None] * usual[:, self.alphabet, self.kind]) @ basis
         return self.by_word(apart, KINDS, self.kind)
 
 
@@ -55,18 +60,19 @@ def features_of(skeletons: Sequence[Skeleton]) -> list[LineFeatures]:
     shades = cv2.resize(tiling.end_to_end, None, fx=1 / WRITER_CELL, fy=1 / WRITER_CELL, interpolation=cv2.INTER_AREA)
     cell_ink = np.sqrt(np.asarray(shades, np.float32).T / 255)  # by frame, then row
     lines = []
-    for skeleton, picture, own in zip(skeletons, pictures, tiling.frames, strict=True):
+    for skeleton, own in zip(skeletons, tiling.frames, strict=True):
         ink = cell_ink[own, None]
         frames, _, rows = ink.shape
         # A frame's features are those of its column of cells, each weighed by its ink.
         features = [ink @ network.real(name, raw[own]).reshape(frames, rows, -1) for name, raw in members.items()]
         middles = (np.arange(frames) + 0.5) * WRITER_CELL
+        kind, alphabet = _letters_at(skeleton, middles)
         lines.append(
             LineFeatures(
-                picture=picture,
                 features=np.array(features)[:, :, 0],
                 ink=ink.sum(axis=(1, 2)),
-                kind=_letter_kinds_at(skeleton, middles),
+                kind=kind,
+                alphabet=alphabet,
                 word=np.searchsorted(skeleton.word_firsts[1:] - WRITER_CELL, middles),
                 words=max(len(skeleton.word_firsts), 1),
             )
@@ -74,7 +80,11 @@ def features_of(skeletons: Sequence[Skeleton]) -> list[LineFeatures]:
     return lines
 
 
-def _letter_kinds_at(skeleton: Skeleton, columns: Floats) -> Indices:
-    kinds = [COMMON_LETTERS.index(letter) if letter in COMMON_LETTERS else KINDS - 1 for letter in skeleton.text or "?"]
-    between_letters = (skeleton.letter_middles[1:] + skeleton.letter_middles[:-1]) / 2
-    return np.asarray(np.array(kinds)[np.searchsorted(between_letters, columns)])
+def _letters_at(skeleton: Skeleton, columns: Floats) -> tuple[Indices, Indices]:
+    """Their kinds, and their alphabets."""
+    text = skeleton.text or "?"
+    kinds = [COMMON_LETTERS.index(letter) if letter in COMMON_LETTERS else KINDS - 1 for letter in text.lower()]
+    are_capitals = np.array([skeleton.script == "Latin" and letter.isupper() for letter in text])
+    alphabets = np.where(are_capitals, ALPHABETS.index("Latin capitals"), ALPHABETS.index(skeleton.script))
+    letter = np.searchsorted((skeleton.letter_middles[1:] + skeleton.letter_middles[:-1]) / 2, columns)
+    return np.array(kinds)[letter], alphabets[letter]

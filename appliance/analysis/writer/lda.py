@@ -17,26 +17,28 @@ VECTOR = LOOK + FORMS
 
 @dataclass(frozen=True, eq=False)
 class Lda:
-    """Each array is by member first. `cohort` holds the directions of the writers whom the member was fitted on."""
+    """Each array is by member first. `usual_forms` and `centre` are then by alphabet."""
 
     look: Floats
     usual_forms: Floats
     form_basis: Floats
     forms: Floats
     centre: Floats
-    cohort: Floats
 
     def word_vectors(self, line: LineFeatures) -> Floats:
         """By word, then member."""
         parts = line.look() @ self.look, line.letter_forms(self.usual_forms, self.form_basis) @ self.forms
-        inks = np.bincount(line.word, line.ink, line.words)
-        return np.asarray(np.concatenate(parts, axis=2).swapaxes(0, 1) - inks[:, None, None] * self.centre)
+        return np.asarray((np.concatenate(parts, axis=2) - line.ink_by_alphabet() @ self.centre).swapaxes(0, 1))
 
 
 @functools.cache
 def shipped_lda() -> Lda:
     with np.load(io.BytesIO(WRITER_LDA.read_bytes())) as arrays:
         return Lda(**{name: array.astype(np.float32) for name, array in arrays.items()})
+
+
+def unit_directions(sums: Floats) -> Floats:
+    return (sums / part_lengths(sums)).astype(np.float32)
 
 
 def part_lengths(vectors: Floats) -> Floats:

@@ -14,10 +14,11 @@ from inkstand.analysis.geometry import Floats
 from inkstand.analysis.recognition.words import Words
 from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.drivers.page import Pixels
+from inkstand.models import Script
 
 ROWS = 48
 ROWS_PER_SIZE = 12
-# Lines are skeletonise at twice the size that the network sees, so that it gets their course to a part of a pixel.
+# Lines are thinned at twice the size that the network sees, so that it gets their course to a part of a pixel.
 ZOOM = 2
 INKED_SHADE = 72
 # A line with this many pairs of letters weighs as much as the page in setting its own size.
@@ -35,6 +36,7 @@ class Skeleton:
     """
 
     pixels: Pixels
+    script: Script
     text: str
     letter_middles: Floats
     word_firsts: Floats
@@ -57,9 +59,8 @@ def _skeleton(words: Words, pixel_px: float) -> Skeleton:
     slanted = replace(upright, lean=0, row_px=pixel_px, column_px=pixel_px)
     offset_px = upright.origin - upright.lean * upright.band.centre - slanted.origin
     middles, firsts = (slanted.to_columns(px + offset_px) for px in (words.letters.middles_px, words.firsts_px))
-    return Skeleton(
-        skeletonise(slanted.picture(ZOOM, ROWS, ROWS / 2) > INKED_SHADE), words.letters.text, middles, firsts
-    )
+    pixels = skeletonise(slanted.picture(ZOOM, ROWS, ROWS / 2) > INKED_SHADE)
+    return Skeleton(pixels, words.letters.script, words.letters.text, middles, firsts)
 
 
 def _size_px(words: Words) -> float:

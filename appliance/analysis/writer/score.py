@@ -2,20 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
 from inkstand.analysis.geometry import Flags, Floats, Indices
 from inkstand.analysis.results import Analysis
-from inkstand.analysis.writer.lda import LOOK, VECTOR, part_lengths, shipped_lda
+from inkstand.analysis.writer.cohort import EVERY_MEMBER, Cohort, Members, shipped_cohort
+from inkstand.analysis.writer.lda import LOOK, VECTOR, unit_directions
 from inkstand.analysis.writer.profile import word_vectors
 from inkstand.models import WRITER_MEMBERS
-
-NEAREST_WRITERS = 10
-Members: TypeAlias = tuple[int, ...]
-EVERY_MEMBER: Members = tuple(range(WRITER_MEMBERS))
 
 
 def score_of(cosine: Floats, commonness: Floats, other_commonness: Floats) -> Floats:
@@ -25,18 +20,20 @@ def score_of(cosine: Floats, commonness: Floats, other_commonness: Floats) -> Fl
 
 @dataclass(frozen=True, eq=False)
 class Hands:
-    """One row for each hand. `commonness` is its likeness to the nearest writers of the shipped cohort."""
+    """One row for each hand. `commonness` is its likeness to the nearest writers of a cohort."""
 
     directions: Floats
     commonness: Floats
     letters: Indices
 
+    @classmethod
+    def of(cls, directions: Floats, letters: Indices, members: Members, cohort: Cohort) -> "Hands":
+        """`directions` is by hand, then member."""
+        side_by_side = directions.reshape(len(directions), -1) / np.float32(len(members) ** 0.5)
+        return cls(side_by_side, cohort.commonness(directions, members), letters)
+
     def __getitem__(self, rows: Indices | Flags | slice) -> "Hands":
         return Hands(self.directions[rows], self.commonness[rows], self.letters[rows])
-
-    @classmethod
-    def stacked(cls, each: Sequence["Hands"]) -> "Hands":
-        return cls(*(np.concatenate(arrays) for arrays in zip(*(vars(one).values() for one in each), strict=True)))
 
     def scores(self, others: "Hands") -> Floats:
         """Each of these, by row, against each of the others."""
@@ -71,21 +68,26 @@ class LineVectors:
         letters, sure = self.letters[rows], self.sure_letters[rows]
         return LineVectors(self.sums[rows], self.ink[rows], letters, sure, self.page[rows], self.members)
 
-    @cached_property
+    @property
+    def direction(self) -> Floats:
+        """Of all the lines together, by member."""
+        return unit_directions(self.sums.sum(axis=0))
+
+    @property
     def hand(self) -> Hands:
         return self.hands(np.ones((1, len(self.ink)), bool))
 
     def hands(self, chosen: Flags) -> Hands:
-        """One for each row, which flags the lines to pool."""
-        sums = np.tensordot(chosen.astype(float), self.sums, 1)
-        directions = (sums / part_lengths(sums)).astype(np.float32)
-        likeness = directions.swapaxes(0, 1) @ shipped_lda().cohort[self.members, :].swapaxes(1, 2)
-        commonness = np.sort(likeness)[..., -NEAREST_WRITERS:].mean(axis=(0, 2))
-        return Hands(
-            directions.reshape(len(sums), -1) / np.float32(sums.shape[1] ** 0.5), commonness, chosen @ self.letters
-        )
+        """One for each row, which flags the lines to pool, against the shipped cohort."""
+        directions = unit_directions(np.tensordot(chosen.astype(float), self.sums, 1))
+        return Hands.of(directions, chosen @ self.letters, self.members, shipped_cohort())
 
     @property
     def strangeness(self) -> float:
         """How far the writing lies from the average hand, in the units of the reference writers' spread."""
         return float(np.sqrt(np.mean(np.square(self.sums.sum(axis=0)[:, :LOOK] / (self.ink.sum() or 1)))))
+
+    @property
+    def unfamiliarity(self) -> float:
+        """High where the networks both read little and see much that is new: another language or age, or faint ink."""
+        return float(1 - self.sure_letters.sum() / max(int(self.letters.sum()), 1)) * self.strangeness

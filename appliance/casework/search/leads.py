@@ -47,7 +47,7 @@ def leads_for(
     if not questioned.specimen.media:
         raise StoreError("No handwriting was found, so there is nothing to search for.")
     try:
-        run_ids, scores = index.scores(store, questioned.specimen.hand)
+        run_ids, scores = index.scores(store, questioned.lines.hand)
     except OSError as error:
         raise StoreError(
             f"The search index in {store.folder} cannot be brought up to date: {error.strerror}."

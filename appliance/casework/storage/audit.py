@@ -23,6 +23,9 @@ Kind: TypeAlias = Literal[
     "report",
     "account",
     "disposal",
+    "reference collection",
+    "case reference",
+    "run reference",
 ]
 Row: TypeAlias = tuple[Kind, int]
 
@@ -49,6 +52,9 @@ SEALED: dict[Kind, str] = {
     "report": "SELECT id, reference, case_id, sha256, run_ids, amends, who, issued_at FROM reports",
     "account": "SELECT id, name, full_name, role, password_hash, disabled FROM accounts",
     "disposal": "SELECT id, who, reason, disposed_at FROM disposals",
+    "reference collection": "SELECT id FROM reference_collections",
+    "case reference": "SELECT id, collection_id FROM case_references",
+    "run reference": "SELECT id, collection_id, analyses FROM run_references",
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from inkstand.drivers.errors import RefusalError
 
-OLDEST_FORMAT, FORMAT_VERSION = 2, 3
+OLDEST_FORMAT, FORMAT_VERSION = 2, 4
 SCHEMA = Path(__file__).with_name("schema")
 DATABASE = "inkstand.sqlite3"
 # What a full or failing disk raises.
