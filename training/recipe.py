@@ -90,11 +90,11 @@ QUICK = Recipe(
     writer_steps=240,
     checkpoints=2,
     fewest_calibration_writers=4,
-    calibrated_kinds=("paper", "tablet", "paper against tablet"),
+    calibrated_kinds=("paper", "tablet"),
     limits={
         "characters": {"digits wrong, %": 50, "capitals wrong, %": 50},
         "lines": {"characters wrong, %": 80},
-        "calibration": {"Cllr, paper": 1, "Cllr, tablet": 1, "Cllr, paper against tablet": 1},
+        "calibration": {"Cllr, paper": 1, "Cllr, tablet": 1},
     },
 )
 

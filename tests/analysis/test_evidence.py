@@ -214,3 +214,9 @@ def test_a_margin_or_an_allowance_only_moves_a_ratio_towards_one(score, unfamili
 def test_a_ratio_in_words(log10_lr, ratio, words):
     assert (ratio_text(log10_lr), ratio_text(log10_lr, bounded=True)) == (ratio, f"{ratio} (bounded)")
     assert words in Reporting().verbal(log10_lr)
+
+
+def test_a_kind_of_pair_that_has_no_curve_is_declined(monkeypatch):
+    tablet = analyse(only_page(as_inkml(write(TEXTS[0], HANDS[HAND], 0))))
+    monkeypatch.delitem(shipped_calibration().curves, "paper against tablet")
+    assert kinds(between(tablet, known())) == ["unlike the reference"]

@@ -44,7 +44,10 @@ def root(tmp_path_factory):
     for package in root.glob("var/cache/apt/archives/*.deb"):
         if package.name.startswith(("lib", "python", "zlib")):
             run("dpkg-deb", "--extract", package, root)
-    wheels = *PLATFORMS, "--python-version=3.11", "--only-binary=:all:", "--constraint", ROOT / "requirements.lock"
+    # pip reads the markers as for the Python that runs it, so those for 3.11 are made to hold.
+    lock = (ROOT / "requirements.lock").read_text()
+    (pins := root / "pins").write_text(lock.replace("'3.12'", "'99'"))
+    wheels = *PLATFORMS, "--python-version=3.11", "--only-binary=:all:", "--constraint", pins
     run(
         sys.executable,
         "-m",

@@ -108,6 +108,8 @@ def compare(questioned: Pool, known: Pool, reporting: Reporting) -> Comparison:
         *copied(questioned.ink_patterns, known.ink_patterns),
         *unlike(a, b),
     )
+    if not declined and kind_of(a, b) not in reporting.calibration_for(kind_of(a, b)).curves:
+        declined = (Decline("unlike the reference", "These models were not calibrated for this kind of pair."),)
     cohort = cohort_for(reporting)
     # Each side alone, so that a score does not depend on their order in its last digit.
     hands = hands_of([a], cohort), hands_of([b], cohort)
