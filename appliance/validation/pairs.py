@@ -24,10 +24,7 @@ MOST_PAIRS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """One row for each pair. `writers` and `letters` have a column for each side; `kind` indexes `KINDS`.
-
-    `as_written` flags the pairs of two whole, unaltered documents.
-    """
+    """One row for each pair. `writers` and `letters` have a column for each side; `kind` indexes `KINDS`."""
 
     score: Floats
     writers: Indices
@@ -38,7 +35,6 @@ class Pairs:
     unfamiliarity: Floats
     margin: Floats
     allowance: Floats
-    as_written: Flags
     collection: Indices
 
     def __getitem__(self, rows: Flags | Indices) -> "Pairs":
@@ -77,7 +73,6 @@ class Collection:
         hands = hands_of(self.specimens, cohort)
         declined = np.array([sample.declined for sample in self.samples])
         stand_in = np.array([sample.stand_in for sample in self.samples])
-        as_written = np.array([sample.as_written for sample in self.samples])
         faintness = np.array([specimen.faintness for specimen in self.specimens])
         unfamiliarity = np.array([specimen.unfamiliarity for specimen in self.specimens])
         shortfall = shortfalls_of(self.specimens, hands)
@@ -92,7 +87,6 @@ class Collection:
             unfamiliarity=pair_unfamiliarity(unfamiliarity[a], unfamiliarity[b]),
             margin=margin_of(shortfall[np.array([a, b])], faintness[np.array([a, b])], shared_wording),
             allowance=allowance_of(faintness[a], faintness[b]),
-            as_written=as_written[a] & as_written[b],
             collection=np.full(len(a), self._number),
         )
 

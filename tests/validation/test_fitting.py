@@ -18,7 +18,7 @@ SD = 0.15
 def pairs_of(writers, score, letters=200, kind="paper", stand_in=False):
     count = len(writers)
     each = np.broadcast_to(letters, count)
-    alike = {"kind": KINDS.index(kind), "declined": False, "stand_in": stand_in, "as_written": True, "collection": 0}
+    alike = {"kind": KINDS.index(kind), "declined": False, "stand_in": stand_in, "collection": 0}
     alike |= dict.fromkeys(("unfamiliarity", "margin", "allowance"), 0.0)
     columns = {name: np.full(count, value) for name, value in alike.items()}
     return Pairs(np.array(score), np.array(writers), np.column_stack([each, each]), **columns)
