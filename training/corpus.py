@@ -3,9 +3,11 @@
 import csv
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from multiprocessing import Pool
 from pathlib import Path
+from typing import TypeVar
 
 from inkstand.analysis.results import Box
 from inkstand.drivers.formats import read_sheets
@@ -29,8 +31,6 @@ SETS: dict[str, Script] = {
     "arabic": "Arabic",
     "bangla": "other",
 }
-# The line network and the spreads are fitted on these alone.
-FIRST_SETS = "copiste", "csafe", "iam", "ondb"
 # The corpus files these English pages under Greek, and the Greek ones under English.
 MISFILED = {f"greek/{number}.tif": "greek-en" for number in (127, 129, 131, 133)}
 MISFILED |= {f"greek-en/{number}.tif": "greek" for number in (128, 130, 132, 134)}
@@ -39,6 +39,8 @@ POPULATIONS = {"emothaw-caps": "emothaw", "greek-en": "greek"}
 # Each of these populations is kept from one member of the writer network, to show how it does on people it never met.
 WITHHELD_FROM = {"vnondb": 0, "slovak": 1, "emothaw": 2, "greek": 2}
 HELD_OUT_ONE_WRITER_IN = 12
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,12 @@ def with_judges(pages: Sequence[CorpusPage]) -> list[CorpusPage]:
     in_turn = sorted(counts, key=lambda key: (order.index(key[0]), counts[key], key[1]))
     judge = {writer: turn % WRITER_MEMBERS for turn, (_, writer) in enumerate(in_turn)}
     return [replace(page, judge=judge[page.writer]) for page in pages]
+
+
+def from_pages(make: Callable[[CorpusPage], list[Made]], pages: Sequence[CorpusPage]) -> list[Made]:
+    """On every core."""
+    with Pool() as processes:
+        return [each for own in processes.map(make, pages, 2) for each in own]
 
 
 def _rows(table: Path) -> list[dict[str, str]]:

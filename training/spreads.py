@@ -14,9 +14,11 @@ from inkstand.analysis.measures.samples import OWN_UNITS
 from inkstand.analysis.pipeline import analyse
 from inkstand.analysis.results import Measure
 from inkstand.models import MEASURE_SPREADS
-from training.corpus import FIRST_SETS, CorpusPage
+from training.corpus import CorpusPage
 from training.staging import Figures, Staging
 
+# Those in the Latin script whose writers have several pages, and whose labels are sure.
+SPREAD_SETS = "copiste", "csafe", "iam", "ondb"
 # The corpus has no pressure, so this one is set by judgement.
 PRESSURE = Spread(0.05, 0.03)
 # No writer counts for more than one with four pages.
@@ -48,7 +50,7 @@ def _usual(differences: list[float]) -> float:
 
 
 def rebuild(staging: Staging) -> Figures:
-    pages = [page for page in staging.pages() if page.source in FIRST_SETS]
+    pages = [page for page in staging.pages() if page.source in SPREAD_SETS]
     writers = defaultdict[tuple[str, str], list[FeatureVector]](list)
     with Pool() as pool:
         for page, vector in zip(pages, pool.map(vector_of, pages), strict=True):

@@ -4,9 +4,10 @@ Most collections have each writer with one pen at one sitting, and would make a 
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -17,6 +18,8 @@ from inkstand.analysis.writer.skeleton import skeletonise
 from inkstand.drivers.errors import UnreadableFileError
 from inkstand.drivers.page import Page, Pixels, Strokes
 from inkstand.drivers.rasteriser import rasterise
+
+Pen: TypeAlias = Callable[[Page, float, random.Random], Page]
 
 SMALLEST_MIDDLE_ZONE_PX = 13
 EXCERPT_MARGIN_PX = 30

@@ -109,7 +109,7 @@ class Compositor:
         return canvas, np.array(edges, float)
 
     def line(self, text: str) -> tuple[Pixels, Points]:
-        return self._set(text, 0 if text.isupper() else self._chance.choice([0, 0.5, 0.9, 1]), (-3, 8))
+        return self._set(text, 0 if text == text.upper() else self._chance.choice([0, 0.5, 0.9, 1]), (-3, 8))
 
     def cell(self) -> Pixels:
         chance = self._chance

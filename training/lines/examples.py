@@ -1,10 +1,12 @@
 """Real lines with their transcriptions, cut from their pages as the analysis cuts them."""
 
+import random
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from defusedxml import ElementTree
 
 from inkstand.analysis.geometry import Floats
@@ -14,11 +16,14 @@ from inkstand.analysis.preprocess.background import cleaned
 from inkstand.analysis.preprocess.binarise import find_ink
 from inkstand.drivers.page import Page, Pixels
 from inkstand.models import SYMBOLS
+from inkstand.validation.variations import Pen
 from training.corpus import CorpusPage
 
 # Examples are kept finer than the network's input, so that they can be distorted and their pen changed.
 ZOOM = 2
 SAME_LINE_OVERLAP = 0.65
+# Of a page that has no transcription.
+MOST_UNREAD_LINES, UNREAD_COLUMNS = 6, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +51,20 @@ def page_strips(page: Page, turn_degrees: int = 0) -> list[Strip]:
     return strips_of(lines) if lines else []
 
 
-def examples_of(page: CorpusPage) -> list[Example]:
+def middle_zone_px(page: Page) -> float:
+    return float(np.median([strip.band.height for strip in page_strips(page)]))
+
+
+def transcribed(source: CorpusPage, pen: Pen | None = None) -> list[Example]:
+    page = source.read_as_given()
+    strips = page_strips(pen(page, middle_zone_px(page), random.Random(source.path.name)) if pen else page)
+    return [Example(strip.picture(ZOOM), as_symbols(text)) for strip, text in _paired(source, strips)]
+
+
+def unread(source: CorpusPage) -> list[Example]:
     """A page with no transcription still shows what handwriting looks like, and which way up."""
-    strips = page_strips(page.read_as_given())
-    if page.source == "csafe":
-        return [Example(strip.picture(ZOOM)) for strip in strips]
-    return [Example(strip.picture(ZOOM), as_symbols(text)) for strip, text in _paired(page, strips)]
+    strips = page_strips(source.read_as_given())
+    return [Example(strip.picture(ZOOM)[:, : ZOOM * UNREAD_COLUMNS]) for strip in strips[:MOST_UNREAD_LINES]]
 
 
 def _paired(page: CorpusPage, strips: Sequence[Strip]) -> Iterator[tuple[Strip, str]]:

@@ -2,33 +2,54 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 
+from inkstand.validation.variations import faint_pen, felt_tip
 from training.characters import glyph_sets
 from training.characters.augment import Compositor
-from training.corpus import FIRST_SETS
+from training.corpus import SETS, from_pages
 from training.lines import synthetic
-from training.lines.examples import Example, examples_of, sideways
+from training.lines.examples import Example, sideways, transcribed, unread
 from training.staging import Staging
 
 Pools = list[tuple[Sequence[Example], float]]
 
+# The sets that are transcribed line by line. VNOnDB's text is not taught, so that one collection stays in a language
+# that the network has not learnt, as a lab's may be.
+ON_PAPER, ON_A_TABLET = ("iam", "copiste"), ("ondb",)
+MOST_UNREAD_PAGES_OF_A_SET = 30
+
 
 def gather(staging: Staging, chance: random.Random) -> tuple[Pools, list[Example]]:
     """The pools, and the held-out writers' transcribed lines on paper."""
-    pages, recipe = [page for page in staging.pages() if page.source in FIRST_SETS], staging.recipe
+    pages = staging.pages()
     fitted = [page for page in pages if not page.held_out]
-    paper, tablet, unread = (
-        [example for page in fitted if page.source in sources for example in examples_of(page)]
-        for sources in (("iam", "copiste"), ("ondb",), ("csafe",))
-    )
-    texts = [example.text for example in paper]
+    on_paper = [page for page in fitted if page.source in ON_PAPER]
+    paper = from_pages(transcribed, on_paper)
+    pools: Pools = [
+        (paper, 36),
+        (from_pages(partial(transcribed, pen=faint_pen), on_paper[::2]), 7),
+        (from_pages(partial(transcribed, pen=felt_tip), on_paper[1::6]), 2),
+        (from_pages(transcribed, [page for page in fitted if page.source in ON_A_TABLET]), 24),
+    ]
+    for source in SETS:
+        if source not in ON_PAPER + ON_A_TABLET:
+            own = [page for page in fitted if page.source == source]
+            pools.append((from_pages(unread, chance.sample(own, min(len(own), MOST_UNREAD_PAGES_OF_A_SET))), 1))
+    turned = (sideways(page.read_as_given(), chance.choice([90, 270])) for page in fitted[::24])
+    pools.append(([example for own in turned for example in own], 2))
+    pools += _synthetic(staging, [example.text for example in paper], chance)
+    held_out = from_pages(transcribed, [page for page in pages if page.held_out and page.lines])
+    return [(pool, share) for pool, share in pools if pool], held_out
+
+
+def _synthetic(staging: Staging, texts: Sequence[str], chance: random.Random) -> Pools:
+    recipe = staging.recipe
     unipen, sd19 = (Compositor(glyph_sets.load(staging.corpus, name, "fit"), chance) for name in ("unipen", "sd19"))
-    composed = [synthetic.composed(chance.choice([unipen, unipen, sd19]), text, chance) for text in texts]
+    entries = [*texts, *(synthetic.figures(chance) for _ in texts[::6])]
+    composed = [synthetic.composed(chance.choice([unipen, unipen, sd19]), text, chance) for text in entries]
     drawn = [example for _ in range(recipe.drawn_lines) for example in synthetic.drawn(texts, chance)]
     fonts = synthetic.installed_fonts(recipe.fewest_fonts)[: recipe.most_fonts] * 2
     typeset = [example for font in fonts for example in synthetic.printed(font, texts, chance)]
-    printed = [[example for example in typeset if bool(example.text) == level] for level in (True, False)]
-    on_side = [example for page in fitted[::6] for example in sideways(page.read_as_given(), chance.choice([90, 270]))]
-    pools = zip((paper, tablet, unread, composed, drawn, *printed, on_side), (45, 28, 4, 9, 1, 10, 1, 2), strict=True)
-    held_out = [example for page in pages if page.held_out and page.lines for example in examples_of(page)]
-    return [(pool, share) for pool, share in pools if pool], held_out
+    level, on_its_side = ([example for example in typeset if bool(example.text) == has] for has in (True, False))
+    return [(composed, 10), (drawn, 1), (level, 10), (on_its_side, 1)]

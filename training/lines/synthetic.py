@@ -29,12 +29,18 @@ def composed(compositor: Compositor, text: str, chance: random.Random) -> Exampl
     """Isolated glyphs set on a baseline, apart or joined."""
     text = " ".join(re.sub("[^A-Za-z0-9 ]", "", text.upper() if chance.random() < 0.2 else text).split()) or "a"
     canvas, edges = compositor.line(text)
-    zoom = ZOOM * MIDDLE_ROWS / MIDDLE_ZONE_PX * (chance.uniform(0.55, 0.8) if text.isupper() else 0.95)
-    centre = (2.1 if text.isupper() else 2.5) * MIDDLE_ZONE_PX
+    all_tall = text == text.upper()
+    zoom = ZOOM * MIDDLE_ROWS / MIDDLE_ZONE_PX * (chance.uniform(0.55, 0.8) if all_tall else 0.95)
+    centre = (2.1 if all_tall else 2.5) * MIDDLE_ZONE_PX
     stretch, margin = ZOOM * chance.uniform(8.5, 12) * len(text) / edges[-1, 1], ZOOM * MARGIN_COLUMNS
     to_strip = np.array([[stretch, 0, margin], [0, zoom, ZOOM * CENTRE_ROW - zoom * centre]])
     size = (round(stretch * edges[-1, 1]) + 2 * margin, ZOOM * ROWS)
     return Example(np.asarray(cv2.warpAffine(canvas, to_strip, size)), text, stretch * edges + margin)
+
+
+def figures(chance: random.Random) -> str:
+    """Dates, sums and numbers of accounts, which running text seldom has."""
+    return " ".join(str(chance.randrange(10 ** chance.randint(1, 7))) for _ in range(chance.randint(1, 4)))
 
 
 def drawn(texts: Sequence[str], chance: random.Random) -> Iterator[Example]:

@@ -2,9 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from multiprocessing import Pool
 from typing import Any
 
 import keras
@@ -18,7 +17,7 @@ from inkstand.analysis.recognition.script_network import side_by_side
 from inkstand.analysis.recognition.scripts import page_script
 from inkstand.analysis.recognition.tiling import Tiling
 from inkstand.models import COLUMNS_PER_FRAME, FAINT, NO_SCRIPT, PRINTED, SCRIPT_NETWORK, SCRIPTS
-from training.corpus import SETS, CorpusPage
+from training.corpus import SETS, CorpusPage, from_pages
 from training.lines.batches import FLIPS, UNKNOWN, WIDEST_EXAMPLE, distorted
 from training.lines.examples import Example
 from training.lines.synthetic import installed_fonts
@@ -44,22 +43,17 @@ def gather(staging: Staging) -> Pools:
         staging.recipe,
         random.Random(SEED),
     )
-    pools: Pools = [(_from_pages(on_its_side, fitted[::12]), 3)]
+    pools: Pools = [(from_pages(on_its_side, fitted[::12]), 3)]
     for source in SETS:
         own, share = [page for page in fitted if page.source == source], SHARES.get(source, 4)
         own = own if source in SHARES else chance.sample(own, min(len(own), MOST_PAGES_OF_A_SET))
-        pools.append((_from_pages(as_written, own), share))
-        pools.append((_from_pages(with_a_faint_pen, own[::ONE_FAINT_PAGE_IN]), FAINT_SHARE * share))
+        pools.append((from_pages(as_written, own), share))
+        pools.append((from_pages(with_a_faint_pen, own[::ONE_FAINT_PAGE_IN]), FAINT_SHARE * share))
     fonts = installed_fonts(recipe.fewest_script_fonts, synthetic.FONT_FAMILIES)[: recipe.most_fonts]
     pools.append((list(synthetic.lettered(fonts, recipe.lettered_pages, chance)), 22))
     for make in (synthetic.scrawled, synthetic.drawn):
         pools.append(([part for _ in range(recipe.drawn_lines // 2) for part in make(chance)], 2))
     return [(pool, share) for pool, share in pools if pool]
-
-
-def _from_pages(parts_of: Callable[[CorpusPage], list[Part]], pages: Sequence[CorpusPage]) -> list[Part]:
-    with Pool() as processes:
-        return [part for own in processes.map(parts_of, pages, 2) for part in own]
 
 
 def frames_of(pools: Pools, count: int, chance: random.Random) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from inkstand.drivers.page import Pixels
 from inkstand.models import Script
 from inkstand.validation.variations import faint_pen
 from training.corpus import CorpusPage
-from training.lines.examples import ZOOM, page_strips, sideways
+from training.lines.examples import ZOOM, middle_zone_px, page_strips, sideways
 
 # About twenty letters.
 PART_COLUMNS = 220
@@ -38,8 +38,7 @@ def as_written(source: CorpusPage) -> list[Part]:
 
 def with_a_faint_pen(source: CorpusPage) -> list[Part]:
     page = source.read_as_given()
-    middle_px = float(np.median([strip.band.height for strip in page_strips(page)]))
-    strips = page_strips(faint_pen(page, middle_px, random.Random(source.path.name)))
+    strips = page_strips(faint_pen(page, middle_zone_px(page), random.Random(source.path.name)))
     return [Part(picture, source.script, faint=True) for picture in cut_up(strips)]
 
 
