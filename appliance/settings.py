@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from inkstand.analysis.evidence.calibration import USUAL_SCALE, Reporting
-from inkstand.casework.calibrations import read_calibration
+from inkstand.casework.calibrations import CalibrationError, read_calibration
 from inkstand.drivers.errors import RefusalError
 from inkstand.drivers.sane_config import USB_BACKENDS
 from inkstand.drivers.scanner_options import Source
@@ -69,6 +69,13 @@ class EvidenceSettings(Section, frozen=True):
 
     def reporting(self) -> Reporting:
         return Reporting(read_calibration(Path(self.calibration)) if self.calibration else None, self.scale)
+
+    def title(self) -> str:
+        """While the lab's calibration cannot be used, no comparison is current."""
+        try:
+            return self.reporting().title
+        except CalibrationError as error:
+            return str(error)
 
 
 class LabSettings(Section, frozen=True):

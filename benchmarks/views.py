@@ -10,7 +10,7 @@ from functools import partial
 from benchmarks.box import WHO, Box, Visitor, serving
 from benchmarks.inputs import Inputs
 from benchmarks.timing import SCALES, command, row, seconds, wait_until
-from inkstand.casework import cases, comparisons
+from inkstand.casework import cases, pairings
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.queue import jobs
 from inkstand.casework.storage.store import Store
@@ -43,7 +43,7 @@ def _timings(inputs: Inputs, box: Box, scale: int) -> Iterator[tuple[str, float]
         return seconds(partial(visitor.ask, path, body), repeats)
 
     yield "page: run the case's comparisons", timed("/cases/1/comparisons", {})
-    run_id = comparisons.of_case(box.store, 1)[0].run_id
+    run_id = pairings.of_case(box.store, 1)[0].run_id
     yield "page: save an opinion", timed(f"/comparisons/{run_id}/notes", {"kind": "opinion", "text": "An opinion."})
     for path in VIEWS.split():
         yield f"`{path}`", timed(path.replace("RUN", str(run_id)), None, 5)
@@ -65,7 +65,7 @@ def _add_real_case(inputs: Inputs, box: Box, scale: int) -> int:
     pages = inputs.of("iam")[: (QUESTIONED + WRITERS * KNOWN_EACH) * scale]
     for number, page in enumerate(pages):
         writer = None if number < QUESTIONED * scale else f"Writer {number % WRITERS}"
-        exhibit_id = cases.save_exhibit(box.store, 1, f"E{number}", "", writer, WHO)
+        exhibit_id = cases.add_exhibit(box.store, 1, f"E{number}", "", writer, WHO)
         filing.receive(box.store, [page.read_bytes()], arrivals.Arrival("upload", page.name), "Real", exhibit_id, WHO)
     box.await_results(len(pages))
     return len(pages)

@@ -1,5 +1,6 @@
-"""Lists and reads the watched folder. Nothing here changes or deletes anything in it."""
+"""Lists and reads the watched folder. Only a case's disposal deletes anything in it."""
 
+import hashlib
 import os
 import re
 import stat
@@ -122,6 +123,20 @@ def read_unchanged(root: Path, path: str, listed: Entry) -> Iterator[bytes]:
             yield file.read(CHUNK_BYTES)
         if file.tell() != listed.size_bytes or Entry.of(os.fstat(file.fileno())).signature != listed.signature:
             raise StillChangingError
+
+
+def erase_if_it_holds(root: Path, path: str, sha256: str) -> bool:
+    """False if the file holds something else. Raises `StillChangingError` if it is not there, or is being written."""
+    with _opened(root, path) as file:
+        before = Entry.of(os.fstat(file.fileno()))
+        if not os.access((root / path).parent, os.W_OK):
+            raise UnreadableFileError("Its folder cannot be written.")
+        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:  # type: ignore[call-overload]
+            return False
+        if Entry.of((root / path).stat()) != before:
+            raise StillChangingError
+        (root / path).unlink()
+    return True
 
 
 def looks_unfilled(root: Path, path: str) -> bool:

@@ -3,10 +3,11 @@
 Nothing here needs links or permissions, so any disk will do. This layout is part of the store format.
 """
 
-import hashlib
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, BinaryIO
@@ -74,25 +75,23 @@ def dated_folders(root: Path) -> list[Path]:
     return sorted(path for path in root.glob("*") if DATED.fullmatch(path.name))
 
 
+def readable(dated: Iterable[Path]) -> Iterator[Backup]:
+    for folder in dated:
+        with suppress(BackupError):
+            yield Backup.at(folder)
+
+
 def chosen(folder: Path) -> Backup:
     """That backup, or the latest in that folder. After a loss, the newest may well be one of an empty store."""
     if (folder / MANIFEST).exists() or DATED.fullmatch(folder.name):
         return Backup.at(folder.resolve())
-    if not (backups := [Backup.at(each) for each in dated_folders(folder)]):
+    if not (dated := dated_folders(folder)):
         raise BackupError(f"There is no backup in {folder}.")
+    backups = [*readable(dated[:-1]), Backup.at(dated[-1])]  # an earlier one that is damaged does not matter
     followed = {name for backup in backups for name in backup.manifest.follows}
     if len(latest := [backup for backup in backups if backup.folder.name not in followed]) != 1:
         raise BackupError(f"The backups have different histories. Name one: {'; '.join(map(str, latest))}.")
     return latest[0]
-
-
-def sha256_of(path: Path) -> str | None:
-    """None if it cannot be read."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
 
 
 def copy_whole(source: BinaryIO, target: Path) -> None:

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,16 +23,17 @@ from inkstand.backup.folder import (
     Manifest,
     copy_whole,
     dated_folders,
-    sha256_of,
+    readable,
     shared_file,
     sync,
 )
 from inkstand.casework.documents import count_kept
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.files import ORIGINALS, PAGES, kept_hashes, original_place, room_bytes
+from inkstand.casework.storage.database import STORAGE_ERRORS, STORAGE_OR_DAMAGE_ERRORS
+from inkstand.casework.storage.files import kept_hashes, original_place, room_bytes, sha256_of
 from inkstand.casework.storage.locks import files_lock, locked
-from inkstand.casework.storage.store import DATABASE, STORAGE_ERRORS, STORAGE_OR_DAMAGE_ERRORS, Store, as_text
+from inkstand.casework.storage.store import DATABASE, ORIGINALS, PAGES, Store, as_text
 from inkstand.casework.storage.verifying import Fault, record_faults
 from inkstand.version import __version__
 
@@ -82,12 +84,12 @@ def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress)
     try:
         _require_room(root, (store.folder / DATABASE).stat().st_size)
         made_at = now()
-        store.copy_to(draft)
+        store.copy_to(draft / DATABASE)
         with Store(draft) as copy:
             faults, (entries, head) = list(record_faults(copy)), audit.head(copy)
             kept = kept_hashes(copy)
             documents = count_kept(copy)
-            follows = [each.folder.name for each in _readable(root) if _leads_to(copy, each.manifest)]
+            follows = _forerunners(copy, root)
         files = dict(_keep_files(store, root, progress(_paths(store, kept)), faults))
         for extra in extras:
             (draft / "settings").mkdir(exist_ok=True)
@@ -103,14 +105,16 @@ def _write(store: Store, root: Path, extras: Sequence[Path], progress: Progress)
     return Backup(dated, manifest), faults
 
 
-def _readable(root: Path) -> Iterator[Backup]:
-    for folder in dated_folders(root):
-        with suppress(BackupError):
-            yield Backup.at(folder)
-
-
-def _leads_to(store: Store, earlier: Manifest) -> bool:
-    return earlier.head == audit.hash_at(store, earlier.entries)
+def _forerunners(store: Store, root: Path) -> list[str]:
+    """The backups that the store's log leads on from. The log names its own, even if their manifests are damaged."""
+    dated = dated_folders(root)
+    heads = {each.folder: (each.manifest.entries, each.manifest.head) for each in readable(dated)}
+    own = {Path(json.loads(entry.details)["folder"]).name for entry in audit.by_backup(store, MADE)}
+    return [
+        folder.name
+        for folder in dated
+        if (audit.hash_at(store, heads[folder][0]) == heads[folder][1] if folder in heads else folder.name in own)
+    ]
 
 
 def _paths(store: Store, kept: set[str]) -> list[str]:
@@ -147,10 +151,17 @@ def _prune(latest: Backup, keep: int) -> None:
     """Only its own forerunners go: a new, empty store must not push out the backups of a lost one."""
     root = latest.folder.parent
     forerunners = sorted(latest.manifest.follows, key=lambda name: int(name.partition("-")[2]), reverse=True)
-    for name in forerunners[keep - 1 :]:
-        shutil.rmtree((root / name).rename(root / UNFINISHED))
-    with suppress(BackupError):  # an unreadable manifest may name any file
-        needed = {sha256 for folder in dated_folders(root) for sha256 in Backup.at(folder).manifest.files.values()}
-        for path in (root / FILES).glob("*/*"):
-            if path.name not in needed:
-                path.unlink()
+    going = [root / name for name in forerunners[keep - 1 :]]
+    freed = _files_of(readable(going))
+    for folder in going:
+        shutil.rmtree(folder.rename(root / UNFINISHED))
+    staying = list(readable(dated := dated_folders(root)))
+    needed = _files_of(staying)
+    for path in (root / FILES).glob("*/*"):
+        # While a manifest is damaged, a file that no sound one has ever named may be its own.
+        if path.name not in needed and (len(staying) == len(dated) or path.name in freed):
+            path.unlink()
+
+
+def _files_of(backups: Iterable[Backup]) -> set[str]:
+    return {sha256 for backup in backups for sha256 in backup.manifest.files.values()}

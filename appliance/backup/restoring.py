@@ -6,19 +6,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from inkstand.backup.folder import Backup, BackupError, copy_whole, sha256_of, sync
+from inkstand.backup.folder import Backup, BackupError, copy_whole, sync
 from inkstand.backup.making import Progress
 from inkstand.casework import cases
+from inkstand.casework.queue import jobs
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.files import INDEX, ORIGINALS, PAGES, kept_hashes, original_place
+from inkstand.casework.storage.database import STORAGE_OR_DAMAGE_ERRORS
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.files import damaged_pictures, kept_hashes, original_place, sha256_of
 from inkstand.casework.storage.locks import daemon_lock, files_lock
-from inkstand.casework.storage.store import DATABASE, STORAGE_OR_DAMAGE_ERRORS, Store, StoreError, as_text, open_copy
+from inkstand.casework.storage.store import (
+    DATABASE,
+    INDEX,
+    JOURNAL,
+    ORIGINALS,
+    PAGES,
+    RESTORING,
+    Store,
+    as_text,
+    open_copy,
+)
 from inkstand.casework.storage.verifying import Fault, record_faults
 
-DRAFT = "restoring"
 # The database leaves first and comes last, so that it is never there without its files.
-CONTENTS = DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", ORIGINALS, PAGES, INDEX
+CONTENTS = DATABASE, JOURNAL, f"{DATABASE}-shm", ORIGINALS, PAGES, INDEX
 
 
 def backup_faults(backup: Backup, heads: Sequence[str] = (), progress: Progress = iter) -> list[Fault]:
@@ -37,7 +49,7 @@ def restore(backup: Backup, folder: Path, replace: bool, progress: Progress = it
         with daemon_lock(folder), files_lock(folder):
             if not replace and _holds_casework(folder):
                 raise BackupError(f"{folder} holds a store. Add --replace to set it aside, or --repair to mend it.")
-            shutil.rmtree(draft := folder / DRAFT, ignore_errors=True)
+            shutil.rmtree(draft := folder / RESTORING, ignore_errors=True)
             draft.mkdir()
             try:
                 faults = _bring_back(backup, draft, progress)
@@ -47,8 +59,10 @@ def restore(backup: Backup, folder: Path, replace: bool, progress: Progress = it
 
 
 def repair(backup: Backup, store: Store, progress: Progress = iter) -> tuple[list[Fault], int]:
-    """Puts back damaged or missing originals, and missing pictures. Returns those still wanting, and how many came."""
+    """Puts back damaged or missing originals and pictures. Returns those still wanting, and how many came."""
     with _writing(store.folder), files_lock(store.folder):
+        for picture in damaged_pictures(store):
+            picture.unlink()
         kept, faults, mended = kept_hashes(store), list[Fault](), list[str]()
         pictures = [path for path in backup.manifest.files if path.startswith(PAGES) and Path(path).name[:64] in kept]
         for path in progress([*map(original_place, sorted(kept)), *pictures]):
@@ -61,7 +75,10 @@ def repair(backup: Backup, store: Store, progress: Progress = iter) -> tuple[lis
                 faults.append(_lost(path))
         if mended:
             sync(store.folder)
-            audit.record(store, audit.BACKUP, "put files back", backup=as_text(str(backup.folder)), files=mended)
+            with store.transaction():
+                audit.record(store, audit.BACKUP, "put files back", backup=as_text(str(backup.folder)), files=mended)
+                for path in mended:
+                    jobs.after_mending(store, Path(path).name)
     return faults, len(mended)
 
 
@@ -106,7 +123,7 @@ def _holds_casework(folder: Path) -> bool:
     """A store that cannot be opened may."""
     with suppress(StoreError, *STORAGE_OR_DAMAGE_ERRORS), Store(folder) as store:
         return cases.has_any(store)
-    return any((folder / name).exists() for name in (DATABASE, ORIGINALS, PAGES))
+    return (folder / DATABASE).exists() and (folder / DATABASE).stat().st_size > 0
 
 
 def _exchange(folder: Path, draft: Path) -> Path | None:

@@ -6,7 +6,7 @@ from inkstand.casework.storage import audit
 from inkstand.casework.storage.store import Store
 
 ITS_DOCUMENTS = "SELECT id FROM documents WHERE case_id = ?"
-ITS_PAIRINGS = f"SELECT id FROM pairings WHERE questioned_id IN ({ITS_DOCUMENTS})"
+ITS_PAIRINGS = "SELECT id FROM pairings WHERE case_id = ?"
 OF_CASE: dict[audit.Kind, str] = {
     "document": f"id IN ({ITS_DOCUMENTS})",
     "pages": f"id IN ({ITS_DOCUMENTS})",
@@ -21,6 +21,12 @@ OF_CASE: dict[audit.Kind, str] = {
     "reference collection": "id = ?",
     "case reference": "id = ?",
     "run reference": f"id IN ({ITS_PAIRINGS})",
+    "basis": "case_id = ?",
+    "region": f"document_id IN ({ITS_DOCUMENTS})",
+    "region run": f"region_id IN (SELECT id FROM regions WHERE document_id IN ({ITS_DOCUMENTS}))",
+    "discarded document": f"id IN ({ITS_DOCUMENTS})",
+    "discarded exhibit": "id IN (SELECT id FROM exhibits WHERE case_id = ?)",
+    "merger": "merged_into = ?",
 }
 
 

@@ -15,7 +15,8 @@ from inkstand.analysis.results import Box, Point, ZoneEdge
 from inkstand.casework.queue import jobs
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 
 MOST_IN_FORCE = 500
 EDGE_NAMES = {"highest": "upper limit", "top": "top of the middle zone", "foot": "baseline", "lowest": "lower limit"}

@@ -15,7 +15,7 @@ SELECT = """
         (SELECT count(*) FROM pages WHERE document_id = d.id) AS pages,
         (SELECT group_concat(DISTINCT style) FROM pages WHERE document_id = d.id) AS styles,
         (SELECT max(arrived_at) FROM arrivals WHERE document_id = d.id) AS arrived_at,
-        d.case_id, exhibit_id, e.label AS exhibit, writer_id, w.name AS writer
+        d.case_id, exhibit_id, e.label AS exhibit, writer_id, w.name AS writer, d.discarded
 """
 JOINED = """
     LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
@@ -23,7 +23,8 @@ JOINED = """
 """
 FROM = f"FROM documents d {JOINED}"
 LAST_ARRIVAL = "(SELECT max(id) FROM arrivals WHERE document_id = d.id)"
-CURRENT = "superseded_by IS NULL"
+CURRENT = "superseded_by IS NULL AND d.discarded IS NOT 1"
+DISCARDED = "superseded_by IS NULL AND d.discarded"
 STILL_FAILED = "state = 'failed' AND dismissed_at IS NULL"
 IN_THE_TRAY = "exhibit_id IS NULL AND dismissed_at IS NULL"
 ARRIVED = "EXISTS (SELECT 1 FROM arrivals WHERE document_id = d.id AND {})"
@@ -57,10 +58,15 @@ class Document:
     exhibit: str | None
     writer_id: int | None
     writer: str | None
+    discarded: bool
 
     @property
     def tag(self) -> str:
         return tag_of(self.id, self.exhibit)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self.superseded_by or self.discarded)
 
 
 def tag_of(document_id: int, exhibit: str | None) -> str:
@@ -79,16 +85,19 @@ class Filter(msgspec.Struct, frozen=True):
     style: StyleLabel | None = None
     failed: bool = False
     tray: bool = False
+    discarded: bool = False
 
     def sql(self) -> tuple[str, list[object]]:
         chosen = {name: value for name, value in msgspec.to_builtins(self).items() if value}
-        return " AND ".join([CURRENT, *(CONDITIONS[name] for name in chosen)]), list(chosen.values())
+        among = DISCARDED if chosen.pop("discarded", False) else CURRENT
+        return " AND ".join([among, *(CONDITIONS[name] for name in chosen)]), list(chosen.values())
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Document]:
     rows: list[dict[str, Any]] = [dict(row) for row in store.rows(f"{SELECT} {FROM} {clause}", *values)]
     for row in rows:
         row["styles"] = tuple(sorted(row["styles"].split(","))) if row["styles"] else ()
+        row["discarded"] = bool(row["discarded"])
     return [Document(**row) for row in rows]
 
 
@@ -129,6 +138,19 @@ def newest_version(store: Store, document_id: int) -> int:
     while later := store.value("SELECT superseded_by FROM documents WHERE id = ?", document_id):
         document_id = later
     return document_id
+
+
+def versions(store: Store, document_id: int) -> list[int]:
+    """It, and all that it has superseded."""
+    query = """WITH RECURSIVE versions (id) AS (
+                   SELECT ? UNION SELECT d.id FROM documents d JOIN versions ON superseded_by = versions.id
+               ) SELECT id FROM versions JOIN documents USING (id) WHERE disposed_at IS NULL"""
+    return store.column(query, document_id)
+
+
+def holding(store: Store, sha256: str | None, case_id: int | None) -> Document | None:
+    """The current document with these bytes in that case, or in no case."""
+    return next(iter(_select(store, f"AND sha256 = ? AND d.case_id IS ? AND {CURRENT}", sha256, case_id)), None)
 
 
 def of_case(store: Store, case_id: int) -> list[Document]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inkstand.analysis.evidence.calibration import Reporting
 from inkstand.analysis.presentation.result_text import ratio_text
 from inkstand.analysis.results import Comparison
-from inkstand.casework import comparisons, runs
+from inkstand.casework import comparisons, pairings, runs
 from inkstand.casework.storage.store import Store
 from inkstand.drivers.errors import RefusalError
 from inkstand.models import model_version
@@ -70,12 +70,12 @@ def reported(store: Store, count: int = -1, skip: int = 0) -> list[Reported]:
 def changed(store: Store, reporting: Reporting, among: Sequence[Reported]) -> Iterator[Recheck]:
     """The same documents are compared as they are analysed now. One that cannot be is listed too."""
     for each in among:
-        pairing, run = comparisons.get(store, each.run_id), runs.comparison(store, each.run_id)
+        pairing, run = pairings.get(store, each.run_id), runs.comparison(store, each.run_id)
         assert pairing
         assert run
         issued, comparer = Outcome.of(run.result, reporting), comparisons.Comparer(store, reporting, "")
         try:
-            now = Outcome.of(comparer.result(pairing.questioned_id, pairing.known_ids), reporting)
+            now = Outcome.of(comparer.result(pairing), reporting)
         except RefusalError as error:
             yield Recheck(**vars(each), title=pairing.title, issued=issued, now=None, obstacle=f"Not checked. {error}")
         else:

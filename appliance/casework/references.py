@@ -7,25 +7,22 @@ from typing import NamedTuple
 from inkstand.analysis.evidence.comparison import Pool
 from inkstand.analysis.evidence.reference import Reference
 from inkstand.analysis.evidence.specimen import Specimen
-from inkstand.casework import cases, documents, runs
+from inkstand.casework import cases, items, runs
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.runs import EMPTIED
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 
 MOST_PAGES = 1000
 COLLECTIONS = f"SELECT id, name FROM cases WHERE id IN (SELECT id FROM reference_collections) AND {cases.OPEN}"
-PAGES = """
-    SELECT writer_id, run_id FROM exhibits e JOIN documents d ON exhibit_id = e.id JOIN pages ON document_id = d.id
-    WHERE e.case_id = ? AND writer_id AND superseded_by IS NULL AND state != 'failed' ORDER BY writer_id, run_id
-"""
 IN_USE = f"""
-    SELECT 1 FROM case_references WHERE collection_id = ? AND {cases.OPEN}
+    SELECT 1 FROM case_references JOIN cases USING (id) WHERE collection_id = ? AND merged_into IS NULL AND {cases.OPEN}
     UNION SELECT 1 FROM run_references JOIN runs USING (id) WHERE collection_id = ? AND result != '{EMPTIED}'
 """
 
 
-class Basis(NamedTuple):
+class Population(NamedTuple):
     """What a comparison takes from a collection. It is a row of `run_references`."""
 
     collection_id: int
@@ -63,7 +60,7 @@ def add_writer(
             return False
         label, writer = f"R{document_id}", f"Writer {document_id}"
         exhibit_id = store.value("SELECT id FROM exhibits WHERE case_id = ? AND label = ?", collection.id, label)
-        exhibit_id = exhibit_id or cases.save_exhibit(store, collection.id, label, "", writer, who)
+        exhibit_id = exhibit_id or cases.add_exhibit(store, collection.id, label, "", writer, who)
         filing.assign(store, document_id, exhibit_id, who)
     return True
 
@@ -83,7 +80,7 @@ def choose(store: Store, case_id: int, collection_id: int | None, who: str) -> N
             raise StoreError("Only a case can choose, and only a reference collection can be chosen.")
         if collection_id != before:
             store.rows("REPLACE INTO case_references (id, collection_id) VALUES (?, ?)", case_id, collection_id)
-            said = {"from": names.get(before or 0, "none"), "to": names.get(collection_id or 0, "none")}
+            said = audit.changes(collection=(names.get(before or 0), names.get(collection_id or 0)))
             audit.record(
                 store, who, "chose the reference writers", None, [("case reference", case_id)], case_id, **said
             )
@@ -94,26 +91,30 @@ def is_in_use(store: Store, collection_id: int) -> bool:
     return bool(store.value(IN_USE, collection_id, collection_id))
 
 
-def basis_for(store: Store, case_id: int | None) -> Basis | None:
+def population_of(store: Store, case_id: int | None) -> Population | None:
     """What a comparison in this case would rest on now."""
     if not (collection_id := chosen_by(store, case_id)):
         return None
     by_writer: dict[int, list[int]] = {}
-    for writer_id, run_id in store.rows(PAGES, collection_id):
-        by_writer.setdefault(writer_id, []).append(run_id)
-    return Basis(collection_id, json.dumps(list(by_writer.values())))
+    for item in _known_items(store, collection_id):
+        by_writer.setdefault(item.writer_id or 0, []).extend(item.analyses)
+    return Population(collection_id, json.dumps([sorted(by_writer[writer_id]) for writer_id in sorted(by_writer)]))
+
+
+def _known_items(store: Store, collection_id: int) -> list[items.Item]:
+    return [item for item in items.in_exhibits(store, collection_id) if item.writer_id and item.state != "failed"]
 
 
 def read(store: Store, collection_id: int) -> Reference:
     if not (name := dict(collections(store)).get(collection_id)):
         raise StoreError("There is no such reference collection.")
-    held = [each for each in documents.of_case(store, collection_id) if each.writer_id and each.state != "failed"]
-    if any(document.state == "queued" for document in held):
+    held = _known_items(store, collection_id)
+    if any(item.state == "queued" for item in held):
         raise StoreError(f"The reference collection {name} is still being analysed. Try again in a moment.")
-    if sum(document.pages for document in held) > MOST_PAGES:
+    if sum(len(item.analyses) for item in held) > MOST_PAGES:
         raise StoreError(f"A reference collection can have {MOST_PAGES:,} pages. Take some out of {name}.")
     by_writer: dict[int | None, list[Specimen]] = {}
-    for document in held:
-        if not (pool := Pool([run.result for run in runs.comparable_analyses(store, document.id)])).decline:
-            by_writer.setdefault(document.writer_id, []).append(pool.specimen)
+    for item in held:
+        if not (pool := Pool([run.result for run in runs.comparable_analyses(store, item)])).decline:
+            by_writer.setdefault(item.writer_id, []).append(pool.specimen)
     return Reference.of(name, by_writer.values())

@@ -47,6 +47,15 @@ def record(store: Store, report: Report, pdf: Draft, run_ids: Sequence[int]) -> 
     audit.record(store, report.who, "issued a report", None, [("report", report_id)], report.case_id, **said)
 
 
+def like(store: Store, who: str, run_ids: Sequence[int], amends: str | None) -> str | None:
+    """The reference of a report that this one would only repeat."""
+    query = (
+        "SELECT reference FROM reports WHERE who = ?1 AND run_ids = ?2 AND (?3 IS NULL OR amends = ?3) ORDER BY id DESC"
+    )
+    reference: str | None = store.value(query, who, json.dumps(run_ids), amends)
+    return reference
+
+
 def get(store: Store, reference: str) -> Report | None:
     return next((Report(**row) for row in store.rows(f"{SELECT} WHERE reference = ?", reference)), None)
 

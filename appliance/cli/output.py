@@ -167,4 +167,4 @@ def document_text(document: "Document") -> list[str]:
     outcome = ", ".join(document.styles) if document.state == "done" else document.state
     superseded = f" (superseded by {document.superseded_by})" if document.superseded_by else ""
     cause = f": {document.error}" if document.error else ""
-    return [f"{document.id:>5}  {outcome:<12} {document.name}{superseded}{cause}"]
+    return [f"{document.id:>5}  {outcome:<12} {document.name}{superseded}{' (discarded)' * document.discarded}{cause}"]

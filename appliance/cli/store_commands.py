@@ -10,17 +10,17 @@ from inkstand.cli.output import document_text, emit, lead_text, recheck_text
 
 
 @click.command("list")
-@click.option("--all", "superseded", is_flag=True, help="Include versions that have been superseded.")
+@click.option("--all", "superseded", is_flag=True, help="Include what is superseded or discarded.")
 @options.config
 @options.data
 @options.as_json
 def list_documents(superseded: bool, config: Path | None, data: Path | None, as_json: bool) -> None:
     """List the current documents."""
     from inkstand.casework import documents
-    from inkstand.casework.storage.store import Store
+    from inkstand.casework.storage.store import opened_to_read
     from inkstand.settings import load_settings
 
-    with Store(load_settings(config, data).data_folder) as store:
+    with opened_to_read(load_settings(config, data).data_folder) as store:
         for document in documents.every(store, superseded):
             emit(as_json, document_text(document), document)
 
@@ -79,10 +79,11 @@ def recheck(config: Path | None, data: Path | None, as_json: bool) -> None:
 def log(document: int | None, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Print the audit log. The last entry's hash is its head."""
     from inkstand.casework.storage import audit
-    from inkstand.casework.storage.store import Store
+    from inkstand.casework.storage.store import opened_to_read
     from inkstand.settings import load_settings
 
-    with Store(load_settings(config, data).data_folder) as store:
+    with opened_to_read(load_settings(config, data).data_folder) as store:
         for entry in audit.entries(store, document):
             about = f" (document {entry.document_id})" if entry.document_id else ""
-            emit(as_json, [f"{entry.id}  {entry.at}  {entry.who} {entry.action}{about}  {entry.hash}"], entry)
+            said = f": {particulars}" if (particulars := entry.particulars) else ""
+            emit(as_json, [f"{entry.id}  {entry.at}  {entry.who} {entry.action}{about}{said}  {entry.hash}"], entry)

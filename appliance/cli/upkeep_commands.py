@@ -45,7 +45,7 @@ def doctor(config: Path | None, data: Path | None, inbox: Path | None, as_json: 
 def backup(folder: Path | None, config: Path | None, data: Path | None, as_json: bool) -> None:
     """Back the store up, to FOLDER or the settings' own. The daemon may be running."""
     from inkstand.backup.making import back_up
-    from inkstand.casework.storage.store import Store
+    from inkstand.casework.storage.store import opened_to_read
     from inkstand.settings import SettingsError, load_settings
 
     settings = load_settings(config, data)
@@ -54,7 +54,7 @@ def backup(folder: Path | None, config: Path | None, data: Path | None, as_json:
         raise SettingsError(f"The backups' folder {folder} must be outside the inbox and the store.")
     extras = [Path(file) for file in (config, settings.evidence.calibration) if file and Path(file).is_file()]
     os.umask(0o077)
-    with Store(settings.data_folder) as store:
+    with opened_to_read(settings.data_folder) as store:
         made, faults = back_up(store, folder, settings.backup.keep, extras, with_progress)
     facts = {
         "backup": str(made.folder),
@@ -123,10 +123,10 @@ def verify(copy: Path | None, heads: tuple[str, ...], config: Path | None, data:
         found, (count, head) = check_disclosure(copy, heads)
     else:
         from inkstand.casework.storage import audit, verifying
-        from inkstand.casework.storage.store import Store
+        from inkstand.casework.storage.store import opened_to_read
         from inkstand.settings import load_settings
 
-        with Store(load_settings(config, data).data_folder) as store:
+        with opened_to_read(load_settings(config, data).data_folder) as store:
             found = list(verifying.faults(store, heads))
             count, head = (0, "") if found else audit.head(store)
     if not found and not as_json:

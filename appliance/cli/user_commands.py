@@ -91,13 +91,13 @@ def reset(store: "Store", name: str, password_stdin: bool) -> None:
 @name
 @click.option("--role", type=ROLE)
 @click.option("--disable/--enable", "disabled", default=None, help="Accounts are never deleted.")
+@click.option("--full-name", help="As reports are to give it.")
 @_on_store
-def change(store: "Store", name: str, role: "Role | None", disabled: bool | None) -> None:
-    """Change an account's role, or disable it."""
+def change(store: "Store", name: str, role: "Role | None", disabled: bool | None, full_name: str | None) -> None:
+    """Change an account's role or full name, or disable it."""
     from inkstand.casework.auth import accounts
 
-    account = accounts.named(store, name)
-    accounts.change(store, account, role or account.role, account.disabled if disabled is None else disabled, WHO)
+    accounts.change(store, accounts.named(store, name).id, WHO, role, disabled, full_name)
 
 
 @user.command()

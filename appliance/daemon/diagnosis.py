@@ -4,8 +4,9 @@ from contextlib import ExitStack
 
 from inkstand.casework.queue import status
 from inkstand.casework.queue.checks import Finding
+from inkstand.casework.storage.errors import StoreError
 from inkstand.casework.storage.locks import BusyError, daemon_lock
-from inkstand.casework.storage.store import DATABASE, Store, StoreError
+from inkstand.casework.storage.store import DATABASE, ORIGINALS, RESTORING, Store
 from inkstand.daemon.one_shot import look_for_scanner
 from inkstand.doctor import quick_checks
 from inkstand.doctor.slow_checks import slow_checks
@@ -25,10 +26,9 @@ def findings(settings: Settings) -> list[Finding]:
 
 def _is_unused(settings: Settings) -> bool:
     try:
-        (settings.data_folder / DATABASE).stat()
+        return {DATABASE, ORIGINALS, RESTORING}.isdisjoint(path.name for path in settings.data_folder.iterdir())
     except OSError as error:
         return isinstance(error, FileNotFoundError)
-    return False
 
 
 def _is_running(settings: Settings) -> bool:

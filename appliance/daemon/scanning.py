@@ -9,8 +9,10 @@ from threading import Event
 from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.queue import jobs, scans, status
 from inkstand.casework.queue.wakeups import listening
+from inkstand.casework.storage.database import STORAGE_ERRORS
+from inkstand.casework.storage.errors import StoreError
 from inkstand.casework.storage.files import require_room
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError
+from inkstand.casework.storage.store import Store
 from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.deadline import deadline
 from inkstand.drivers.errors import ScannerError

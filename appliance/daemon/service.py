@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from inkstand.casework.auth import accounts, credentials
 from inkstand.casework.queue import checks, jobs, status
 from inkstand.casework.queue.wakeups import listening, wake
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store, create_store
+from inkstand.casework.storage.database import STORAGE_ERRORS
+from inkstand.casework.storage.store import Store, create_store
 from inkstand.daemon import children
 from inkstand.daemon.journal import Notifier, start_logging
 from inkstand.daemon.supervisor import Supervisor, supervising

@@ -13,9 +13,11 @@ from dataclasses import dataclass
 
 from inkstand.casework.queue import checks, jobs, scans, status
 from inkstand.casework.queue.wakeups import wake
+from inkstand.casework.storage.database import STORAGE_ERRORS
+from inkstand.casework.storage.errors import StoreError
 from inkstand.casework.storage.files import discard_drafts
 from inkstand.casework.storage.locks import daemon_lock
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store, StoreError, create_store
+from inkstand.casework.storage.store import Store, create_store
 from inkstand.daemon.child import STOP
 from inkstand.settings import Settings
 

@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from inkstand.casework import erasures
 from inkstand.casework.intake import inbox
 from inkstand.casework.queue import jobs, status
+from inkstand.casework.storage.database import STORAGE_ERRORS
 from inkstand.casework.storage.files import require_room
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store
+from inkstand.casework.storage.locks import BusyError, files_lock
+from inkstand.casework.storage.store import Store
 from inkstand.daemon.child_config import ChildConfig
 from inkstand.daemon.deadline import deadline
 from inkstand.drivers.errors import UnreadableFileError
@@ -79,6 +82,7 @@ class Watcher:
             raise unstored
         if not arriving:
             inbox.forget_gone(self._store)
+            self._finish_disposals()
         state: status.State = "busy" if arriving else "ready"
         detail = f"{arriving} arriving in {self._root}" if arriving else f"Watching {self._root}"
         if listing.faults:
@@ -87,8 +91,15 @@ class Watcher:
             state, detail = "absent", f"{self._root / min(survey.away)} is empty and on another disk. Mount its share."
         elif listing.ignored and not arriving:
             detail += f". Hidden, temporary and sidecar files ignored: {listing.ignored}."
+        if state == "ready" and (disposed := inbox.count_disposed(self._store)):
+            detail = f"{detail.rstrip('.')}. Files of disposed cases, which are not taken: {disposed}."
         status.report(self._store, "inbox", state, detail)
         return arriving
+
+    def _finish_disposals(self) -> None:
+        if erasures.left(self._store):
+            with contextlib.suppress(BusyError), files_lock(self._store.folder):
+                erasures.carry_out(self._store, self._root)
 
     def _take(self, path: str, entry: Entry, still_s: float, progressed: Callable[[], None]) -> bool:
         if still_s < self._settle_s:

@@ -10,8 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from gunicorn.app.base import BaseApplication
 
 from inkstand.casework.queue import status
-from inkstand.casework.storage.files import DRAFTS
-from inkstand.casework.storage.store import Store
+from inkstand.casework.storage.store import DRAFTS, Store
 from inkstand.daemon.child_config import ChildConfig
 from inkstand.settings import LOOPBACK
 

@@ -10,8 +10,9 @@ import cv2
 from inkstand import models
 from inkstand.casework import disposal
 from inkstand.casework.queue import checks, jobs, status
+from inkstand.casework.storage.database import STORAGE_ERRORS
 from inkstand.casework.storage.files import require_room
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store
+from inkstand.casework.storage.store import Store
 from inkstand.cores import load_models
 from inkstand.daemon.analysing import analyse_document
 from inkstand.daemon.child_config import ChildConfig
@@ -63,7 +64,7 @@ def _is_fit(store: Store, settings: Settings) -> bool:
             _await_room(store, error)
             return False
         with suppress(*STORAGE_ERRORS):
-            disposal.finish(store)
+            disposal.forget_profiles(store)
     if cause := checks.unfitness(store):
         status.report(store, "analysis", "fault", f"{cause} {UNFIT}")
     return not cause

@@ -1,7 +1,7 @@
 """A case that is part done, made with the steps that people take. Its writing and its notes are synthetic."""
 
 from inkstand.analysis.evidence.calibration import Reporting
-from inkstand.casework import cases, comparisons, notes
+from inkstand.casework import cases, notes, pairings
 from inkstand.casework.auth import accounts, credentials
 from inkstand.casework.comparisons import Comparer
 from inkstand.casework.intake import arrivals, filing
@@ -27,12 +27,12 @@ def work_a_case(store: Store) -> str:
     colleague = accounts.add(store, "sample", "Sample account", "examiner", "the demo").name
     case_id = cases.open_case(store, CASE, colleague)
     for seed, (label, description, writer, hand, text, medium) in enumerate(EXHIBITS):
-        exhibit_id = cases.save_exhibit(store, case_id, label, description, writer, colleague)
+        exhibit_id = cases.add_exhibit(store, case_id, label, description, writer, colleague)
         if exhibit := cases.exhibit(store, exhibit_id):
             notes.add_custody(store, exhibit, colleague, "Generated for the demo.")
         data = (as_png if medium == "png" else as_inkml)(write(TEXTS[text], HANDS[hand], seed))
         arrival = arrivals.Arrival("upload", f"synthetic-{label}.{medium}", who=colleague)
         analyse_document(store, filing.receive(store, [data], arrival, CASE, exhibit_id, colleague))
     Comparer(store, Reporting(), colleague).all_due(case_id)
-    notes.add_finding(store, comparisons.of_case(store, case_id)[0], "opinion", colleague, OPINION)
+    notes.add_finding(store, pairings.of_case(store, case_id)[0], "opinion", colleague, OPINION)
     return credentials.grant(store, "visit", visitor)

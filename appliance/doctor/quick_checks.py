@@ -3,22 +3,23 @@
 import json
 import os
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from inkstand.backup.folder import FAILED, MADE
+from inkstand.casework import erasures
 from inkstand.casework.queue.checks import Finding
 from inkstand.casework.queue.status import Part, Status
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now, time_text
 from inkstand.casework.storage.files import room_bytes
 from inkstand.casework.storage.store import Store
+from inkstand.casework.timekeeping import clock_fault
 from inkstand.drivers.folder import list_folder
 from inkstand.settings import Settings
 
 # Some hundreds of colour pages.
 LOW_BYTES = 5_000_000_000
-CLOCK_SLACK = timedelta(minutes=2)
 TIME_SOURCES = Path("/run/systemd/timesync/synchronized"), Path("/sys/class/rtc/rtc0"), Path("/run/chrony")
 STALE_BACKUP = timedelta(days=2)
 
@@ -28,7 +29,7 @@ def of_intake(parts: Mapping[Part, Status]) -> list[Finding]:
 
 
 def of_box(settings: Settings, store: Store | None) -> list[Finding]:
-    return [_disk(settings.data_folder), _clock(store), *([_backup(store)] if store else [])]
+    return [_disk(settings.data_folder), _clock(store), *([_backup(store), *_disposals(store)] if store else [])]
 
 
 def of_part(name: str, said: Status) -> Finding:
@@ -57,17 +58,16 @@ def _disk(data_folder: Path) -> Finding:
 
 
 def _clock(store: Store | None) -> Finding:
-    """An offline box cannot ask the time, but it can see that its clock has gone back, or that nothing keeps it."""
-    known = {"Inkstand was installed": datetime.fromtimestamp(Path(__file__).stat().st_mtime, UTC)}
-    if store and (logged := audit.latest_time(store)):
-        known["the log has an entry"] = datetime.fromisoformat(logged)
-    shown, remedy = f"It is {datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "Set it with `timedatectl`."
-    for event, time in known.items():
-        if time > datetime.now(UTC) + CLOCK_SLACK:
-            return Finding("clock", "fault", f"{shown}, but {event} at {time_text(time.isoformat())}. {remedy}")
+    if fault := clock_fault(store):
+        return Finding("clock", "fault", fault)
+    shown = f"It is {time_text(now())[:16]} UTC"
     if not any(map(os.path.exists, TIME_SOURCES)):
         return Finding("clock", "warning", f"{shown}. With no time server or battery clock, check it after each start.")
     return Finding("clock", "ok", f"{shown}.")
+
+
+def _disposals(store: Store) -> list[Finding]:
+    return [Finding("disposal", "warning", " ".join(left))] if (left := erasures.left(store)) else []
 
 
 def _backup(store: Store) -> Finding:

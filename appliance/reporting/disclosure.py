@@ -16,7 +16,7 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from inkstand.casework import documents
+from inkstand.casework import case_log, documents
 from inkstand.casework.case_records import sealed_records
 from inkstand.casework.cases import Case
 from inkstand.casework.storage import audit
@@ -25,7 +25,7 @@ from inkstand.casework.storage.store import Store
 from inkstand.reporting.exports import measures_csv
 from inkstand.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, LOG, RECORDS = "manifest.json", "log.jsonl", "records.json"
 DISCLOSED = "made a disclosure"
 README = """A disclosure from Inkstand. Check it with: inkstand verify THIS.zip --head HASH
@@ -44,7 +44,8 @@ def write_disclosure(store: Store, case: Case, who: str, file: IO[bytes]) -> str
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with store.snapshot():
             records = sealed_records(store, case.id)
-            shown = entries_about(store, case.id, records)
+            shown = case_log.own_entries(store, case.id)
+            carried = _carried_seals(store, records, set(shown))
             made = {"README.txt": README.encode(), RECORDS: json.dumps(records, indent=1).encode()}
             made["measures.csv"] = measures_csv(store, documents.of_case(store, case.id))
         kept = {path_of(row): row["sha256"] for row in (*records["document"], *records["report"]) if is_kept(row)}
@@ -61,7 +62,8 @@ def write_disclosure(store: Store, case: Case, who: str, file: IO[bytes]) -> str
         }
         made[MANIFEST] = json.dumps(manifest, indent=1).encode()
         with store.transaction():
-            audit.record(store, who, DISCLOSED, case_id=case.id, manifest=hashlib.sha256(made[MANIFEST]).hexdigest())
+            said = {"manifest": hashlib.sha256(made[MANIFEST]).hexdigest(), "carried_seals": carried or None}
+            audit.record(store, who, DISCLOSED, None, (), case.id, **said)
             last_id, head = audit.head(store)
         made[LOG] = _log((entry for entry in audit.entries(store) if entry.id <= last_id), {*shown, last_id})
         for name, data in made.items():
@@ -82,15 +84,11 @@ def path_of(row: dict[str, Any]) -> str:
     )
 
 
-def entries_about(store: Store, case_id: int, records: dict[audit.Kind, list[dict[str, Any]]]) -> list[int]:
-    own = {f"{kind} {row['id']}" for kind, rows in records.items() for row in rows}
-    return [
-        entry.id
-        for entry in audit.entries(store)
-        if entry.case_id == case_id
-        or f"document {entry.document_id}" in own
-        or (entry.action == audit.ADOPTED and not own.isdisjoint(json.loads(entry.details)["seals"]))
-    ]
+def _carried_seals(store: Store, records: dict[audit.Kind, list[dict[str, Any]]], shown: set[int]) -> dict[str, str]:
+    """The log's own seals of the rows whose entries are not shown, as of a document's time in another case."""
+    names = [f"{kind} {row['id']}" for kind, rows in records.items() for row in rows]
+    seals = {name: audit.latest_seal(store, name) for name in names}
+    return {name: digest for name, (digest, entry_id) in seals.items() if digest and entry_id not in shown}
 
 
 def _log(entries: Iterable[audit.Entry], shown: set[int]) -> bytes:

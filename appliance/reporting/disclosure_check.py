@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from inkstand.casework.case_log import MOVED_OUT
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.verifying import Fault, head_faults, seal_faults
 from inkstand.drivers.formats.archives import ZIP_ERRORS
 from inkstand.reporting.disclosure import DISCLOSED, FORMAT, LOG, MANIFEST, RECORDS, is_kept, path_of
 
 MOST_TEXT_BYTES, MOST_EXPANSION = 1_000_000_000, 100
-# A document's own row can move on to another case. These never leave theirs.
-NEVER_MOVED = ("run", "correction", "note", "report", "exhibit")
+# The rows that must be there once an entry has sealed them, unless they have left with their document.
+MUST_STAY, MAY_LEAVE = ("note", "report", "exhibit", "run", "correction"), ("run", "correction")
 
 
 def check_disclosure(path: Path, heads: Sequence[str]) -> tuple[list[Fault], tuple[int, str]]:
@@ -23,17 +24,26 @@ def check_disclosure(path: Path, heads: Sequence[str]) -> tuple[list[Fault], tup
         with zipfile.ZipFile(path) as archive:
             _require_bounded(archive, path.stat().st_size)
             manifest, records = (json.loads(archive.read(name)) for name in (MANIFEST, RECORDS))
-            if manifest["format"] != FORMAT:
+            if manifest["format"] > FORMAT:
                 return [{"fault": "The disclosure is from a later Inkstand. Check it with that version."}], (0, "")
             entries, hashes, found = _chain(archive)
             found += [*_file_faults(archive, manifest, records, entries), *head_faults(set(heads) - set(hashes))]
-            seals = {name: seal for e in entries for name, seal in json.loads(e.details).get("seals", {}).items()}
             rows = [(f"{kind} {row['id']}", row.values()) for kind, own in records.items() for row in own]
-            present = {name for name, _ in rows}
-            seals = {name: seal for name, seal in seals.items() if name in present or name.startswith(NEVER_MOVED)}
+            seals = _seals(entries, {name for name, _ in rows})
             return [*found, *seal_faults(rows, seals)], (len(hashes) - 1, hashes[-1])
     except (*ZIP_ERRORS, LookupError, TypeError, AttributeError) as error:
         return [{"fault": f"This is not a whole disclosure ({error})."}], (0, "")
+
+
+def _seals(entries: Sequence[audit.Entry], present: set[str]) -> dict[str, str]:
+    moved_out = {entry.document_id for entry in entries if entry.action == MOVED_OUT}
+    seals = {}
+    for entry in entries:
+        may_leave = MAY_LEAVE if entry.document_id in moved_out and entry.case_id is None else ()
+        for name, seal in json.loads(entry.details).get("seals", {}).items():
+            if name in present or (name.startswith(MUST_STAY) and not name.startswith(may_leave)):
+                seals[name] = seal
+    return seals | (json.loads(entries[-1].details).get("carried_seals") or {})
 
 
 def _require_bounded(archive: zipfile.ZipFile, size_bytes: int) -> None:

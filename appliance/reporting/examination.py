@@ -1,22 +1,28 @@
 """One comparison with all that its page and its part of a report show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from inkstand.analysis.results import Analysis, Box, Comparison, Place, Side
-from inkstand.casework import documents, notes, runs
-from inkstand.casework.comparisons import Pairing
+from inkstand.casework import cases, documents, notes, runs
 from inkstand.casework.documents import Document
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.history import History
+from inkstand.casework.items import Key
+from inkstand.casework.notes import Finding
+from inkstand.casework.pairings import Pairing
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 
 SIDES: dict[Side, str] = {"a": "Questioned", "b": "Known"}
+ELSEWHERE = "held in another case"
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A page as it was compared."""
+    """A page, or a region of one, as it was compared."""
 
     document: Document
+    tag: str
     number: int
     analysis: Analysis
     correction_ids: list[int]
@@ -30,28 +36,53 @@ class Sheet:
     @property
     def title(self) -> str:
         page = f", page {self.number}" if self.document.pages > 1 else ""
-        return f"{self.document.tag}{page}: {self.document.name}"
+        return f"{self.tag}{page}: {self.document.name}"
 
 
 @dataclass(frozen=True, eq=False)
 class Examination:
+    """`findings` are by run: this one's, and those of the comparison's `other_runs`."""
+
     pairing: Pairing
     run: runs.Run[Comparison]
     sheets: dict[Side, list[Sheet]]
-    notes: list[notes.Note]
+    left_out: list[Document]
+    other_runs: list[Pairing]
+    findings: dict[int, list[Finding]]
 
     @classmethod
-    def of(cls, store: Store, pairing: Pairing) -> "Examination":
+    def of(cls, store: Store, pairing: Pairing, history: History) -> "Examination":
         run, sheets = runs.comparison(store, pairing.run_id), {side: list[Sheet]() for side in SIDES}
         assert run
         marked = [*run.result.places, *(place for decline in run.result.declined for place in decline.places)]
         for side in SIDES:
             for count, page in enumerate(runs.compared_pages(store, run.id, side), 1):
-                if not (document := documents.get(store, page.document_id)):
-                    raise StoreError("A document of this comparison has been disposed of.")
+                document = _as_seen_from(store, pairing, page.key.document_id)
+                tag = page.key.tag(_label(store, pairing, page.key))
                 own = [place for place in marked if (place.side, place.page) == (side, count)]
-                sheets[side].append(Sheet(document, page.number, page.analysis, page.correction_ids, own))
-        return cls(pairing, run, sheets, notes.on(store, pairing.subject))
+                sheets[side].append(Sheet(document, tag, page.number, page.analysis, page.correction_ids, own))
+        left_out = [
+            _as_seen_from(store, pairing, each) for each in pairing.basis.left_out if documents.get(store, each)
+        ]
+        others = history.other_runs(pairing)
+        findings = notes.findings_on(store, [each.run_id for each in (pairing, *others)])
+        return cls(pairing, run, sheets, left_out, others, findings)
+
+
+def _as_seen_from(store: Store, pairing: Pairing, document_id: int) -> Document:
+    """A document of another case shows nothing of that case."""
+    if not (document := documents.get(store, document_id)):
+        raise StoreError("A document of this comparison has been disposed of.")
+    if pairing.case_id and document.case_id not in (None, pairing.case_id):
+        return replace(document, name=ELSEWHERE, case=None, exhibit_id=None, exhibit=None, writer_id=None, writer=None)
+    return document
+
+
+def _label(store: Store, pairing: Pairing, key: Key) -> str | None:
+    """Of the exhibit that the item was in when it was compared, if that is this case's."""
+    (placed,) = (each for each in (pairing.basis.questioned, *pairing.basis.known) if each.key == key)
+    exhibit = cases.exhibit(store, placed.exhibit_id or 0)
+    return exhibit.label if exhibit and pairing.case_id in (None, exhibit.case_id) else None
 
 
 def written_area(analysis: Analysis) -> Box:

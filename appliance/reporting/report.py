@@ -1,16 +1,20 @@
 """Drafts and issues a case's report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inkstand.casework import comparisons, notes, reports
+from inkstand.casework import cases, notes, reports
 from inkstand.casework.auth.accounts import Account
-from inkstand.casework.cases import Case
+from inkstand.casework.currency import Currency
+from inkstand.casework.history import History
+from inkstand.casework.pairings import Pairing
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.files import drafted
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.files import drafted, open_original
+from inkstand.casework.storage.store import Store
 from inkstand.casework.storage.typed_text import paragraphs
+from inkstand.casework.timekeeping import clock_fault
 from inkstand.reporting.examination import Examination
 from inkstand.reporting.report_pages import Front, report_pdf
 
@@ -21,75 +25,108 @@ MOST_COMPARISONS = 100
 class Request:
     """`summary` is what was asked, in the examiner's words; `reason` is why an earlier report is amended."""
 
-    case: Case
+    case_id: int
     run_ids: Sequence[int]
     examiner: Account
+    calibration: str
     lab: str = ""
     summary: str = ""
     amends: str = ""
     reason: str = ""
 
 
-def obstacle(store: Store, pairing: comparisons.Pairing, examiner: Account) -> str | None:
+def obstacle(store: Store, pairing: Pairing, examiner: Account, history: History, currency: Currency) -> str | None:
     """Why this examiner cannot sign for the comparison."""
-    opinion = notes.standing_opinions(notes.on(store, pairing.subject)).get(examiner.name)
-    if pairing.stale or comparisons.runs_of(store, pairing.subject)[-1] != pairing.run_id:
-        return "It is out of date: compare again."
-    if not opinion:
-        return "You have saved no opinion on it."
-    return None if opinion.run_id == pairing.run_id else "Your opinion is on an earlier run: save it again."
+    if objection := currency.objection(pairing):
+        return f"It is out of date: compare again. {objection}"
+    findings = notes.findings_on(store, [each.run_id for each in (pairing, *history.other_runs(pairing))])
+    if notes.opinion_of(examiner.name, findings.pop(pairing.run_id)):
+        return None
+    if any(notes.opinion_of(examiner.name, others) for others in findings.values()):
+        return "Your opinion is on an earlier run: save one on this."
+    return "You have saved no opinion on it."
 
 
 def draft(store: Store, request: Request) -> bytes:
     with store.snapshot():
-        examinations, front = _examinations(store, request), _front(store, request, None)
-        return report_pdf(store, front, examinations)
+        return report_pdf(store, *_contents(store, request, None))
 
 
 def issue(store: Store, request: Request) -> reports.Report:
     with store.snapshot():
-        examinations, front = (
-            _examinations(store, request),
-            _front(store, request, reference := reports.new_reference()),
-        )
+        front, examinations = _contents(store, request, reference := reports.new_reference())
         pdf = report_pdf(store, front, examinations)
     with drafted(store, [pdf]) as kept, store.transaction():
-        if [notes.on(store, each.subject) for each in _pairings(store, request)] != [e.notes for e in examinations]:
-            raise StoreError("A note was added while the report was being made. Read it, and issue the report again.")
-        who, amends = request.examiner.name, request.amends or None
-        report = reports.Report(reference, request.case.id, kept.sha256, amends, who, front.made_at)
-        reports.record(store, report, kept, [each.run.id for each in examinations])
+        run_ids, who, amends = [each.run.id for each in examinations], request.examiner.name, request.amends or None
+        if earlier := reports.like(store, who, run_ids, amends):
+            raise StoreError(f"You have issued report {earlier} on these very runs. To issue another, amend that one.")
+        _chosen(store, request, history := History(store, cases.require_open(store, request.case_id).id))
+        for each in examinations:
+            on_its_runs = [run.run_id for run in (each.pairing, *history.other_runs(each.pairing))]
+            if notes.findings_on(store, on_its_runs) != each.findings:
+                raise StoreError("A note or a run was added while the report was being made. Read it, and issue again.")
+        report = reports.Report(reference, request.case_id, kept.sha256, amends, who, front.made_at)
+        reports.record(store, report, kept, run_ids)
     return report
 
 
-def _examinations(store: Store, request: Request) -> list[Examination]:
-    return [Examination.of(store, pairing) for pairing in _pairings(store, request)]
+def _contents(store: Store, request: Request, reference: str | None) -> tuple[Front, list[Examination]]:
+    if reference and (fault := clock_fault(store)):
+        raise StoreError(f"No report is issued while the date is in doubt. {fault}")
+    history = History(store, request.case_id)
+    examinations = [Examination.of(store, pairing, history) for pairing in _chosen(store, request, history)]
+    _require_sound(store, examinations)
+    reported = {run_id for each in examinations for run_id in each.findings}
+    standing = history.standing(Currency(store, request.calibration))
+    left_out = notes.findings_on(store, [each.run_id for each in standing if each.run_id not in reported])
+    return _front(store, request, reference, left_out), examinations
 
 
-def _pairings(store: Store, request: Request) -> Iterator[comparisons.Pairing]:
-    if not 0 < len(run_ids := sorted(set(request.run_ids))) <= MOST_COMPARISONS:
+def _chosen(store: Store, request: Request, history: History) -> list[Pairing]:
+    if not 0 < len(run_ids := set(request.run_ids)) <= MOST_COMPARISONS:
         raise StoreError(f"Choose from 1 to {MOST_COMPARISONS} comparisons for the report.")
-    for run_id in run_ids:
-        if not (pairing := comparisons.get(store, run_id)) or pairing.case_id != request.case.id:
-            raise StoreError("That comparison is not one of this case's.")
-        if cause := obstacle(store, pairing, request.examiner):
+    if len(chosen := [pairing for pairing in history.runs if pairing.run_id in run_ids]) < len(run_ids):
+        raise StoreError("That comparison is not one of this case's.")
+    currency = Currency(store, request.calibration)
+    for pairing in chosen:
+        if cause := obstacle(store, pairing, request.examiner, history, currency):
             raise StoreError(f"{pairing.title} cannot be reported. {cause}")
-        yield pairing
+    return chosen
 
 
-def _front(store: Store, request: Request, reference: str | None) -> Front:
+def _require_sound(store: Store, examinations: Sequence[Examination]) -> None:
+    """The records and the originals that the report rests on."""
+    shown = {sheet.document for each in examinations for side in each.sheets.values() for sheet in side}
+    rows = set(audit.rows_of("document", [document.id for document in shown]))
+    for each in examinations:
+        basis, findings = each.pairing.basis, [finding for own in each.findings.values() for finding in own]
+        analyses = [run_id for placed in (basis.questioned, *basis.known) for run_id in placed.analyses]
+        rows |= {("basis", each.run.id), *audit.rows_of("run", [each.run.id, *analyses])}
+        rows |= {("note", note.id) for finding in findings for note in (finding.note, *finding.reviews)}
+    audit.require_sound(store, sorted(rows))
+    for document in shown:
+        try:
+            open_original(store, document.sha256 or "").close()
+        except StoreError as error:
+            raise StoreError(f"{document.tag}: {error}") from error
+
+
+def _front(store: Store, request: Request, reference: str | None, left_out: dict[int, list[notes.Finding]]) -> Front:
     amended = reports.get(store, request.amends) if request.amends else None
-    if request.amends and (not amended or amended.case_id != request.case.id):
+    if request.amends and (not amended or amended.case_id != request.case_id):
         raise StoreError("The report to be amended is not one of this case's.")
+    if (reason := paragraphs(request.reason, "the reason for the amendment", required=bool(amended))) and not amended:
+        raise StoreError("You gave a reason for an amendment. Choose the report that this amends, or clear the reason.")
     return Front(
         reference=reference,
         lab=request.lab,
-        case=request.case,
+        case=cases.require_open(store, request.case_id),
         examiner=request.examiner,
         made_at=now(),
         summary=paragraphs(request.summary, "the summary", required=False),
         amended=amended,
-        reason=paragraphs(request.reason, "the reason for the amendment", required=bool(amended)),
+        reason=reason,
         head=audit.head(store),
-        comparisons_in_case=len(comparisons.of_case(store, request.case.id)),
+        left_out=len(left_out),
+        disputed_left_out=sum(any(each.is_disputed for each in findings) for findings in left_out.values()),
     )

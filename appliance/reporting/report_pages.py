@@ -6,12 +6,13 @@ from typing import Any
 
 from reportlab.platypus import PageBreak
 
-from inkstand.casework import cases, corrections, documents, notes
+from inkstand.casework import cases, corrections, notes
 from inkstand.casework.auth.accounts import Account
 from inkstand.casework.reports import Report
 from inkstand.casework.storage.clock import time_text
 from inkstand.casework.storage.store import Store
 from inkstand.reporting.examination import Examination, Sheet
+from inkstand.reporting.report_exhibits import exhibits_part
 from inkstand.reporting.report_results import machine_output
 from inkstand.reporting.typesetting import as_pdf, table, text
 from inkstand.version import __version__
@@ -43,12 +44,13 @@ class Front:
     amended: Report | None
     reason: str
     head: tuple[int, str]
-    comparisons_in_case: int
+    left_out: int
+    disputed_left_out: int
 
 
 def report_pdf(store: Store, front: Front, examinations: Sequence[Examination]) -> bytes:
     sheets = [sheet for each in examinations for side in each.sheets.values() for sheet in side]
-    story = [*_front(front), *_exhibits(store, sheets), *_opinions(front, examinations)]
+    story = [*_front(front), *exhibits_part(store, front.case, examinations), *_opinions(front, examinations)]
     for number, examination in enumerate(examinations, 1):
         story += [PageBreak(), *machine_output(store, examination, f"3.{number}")]
     story += [PageBreak(), *_method(front, examinations), *_corrections(store, sheets)]
@@ -73,50 +75,49 @@ def _front(front: Front) -> Iterator[Any]:
         yield from (text("Request and summary, by the examiner", "heading"), text(front.summary))
 
 
-def _exhibits(store: Store, sheets: Sequence[Sheet]) -> Iterator[Any]:
-    yield text("1  Exhibits", "section")
-    examined = sorted({sheet.document for sheet in sheets}, key=lambda each: (each.writer_id or 0, each.id))
-    for exhibit_id in dict.fromkeys(document.exhibit_id for document in examined):
-        exhibit = cases.exhibit(store, exhibit_id) if exhibit_id else None
-        role = exhibit and (f"known writing of {exhibit.writer}" if exhibit.writer else "questioned")
-        yield text(f"{exhibit.label}: {role}" if exhibit else "In no exhibit", "heading")
-        yield from [text(exhibit.description)] if exhibit and exhibit.description else ()
-        rows: list[Sequence[Any]] = [("No.", "File", "Received", "SHA-256")]
-        for document in (each for each in examined if each.exhibit_id == exhibit_id):
-            first, sha256 = documents.arrivals(store, document.id)[0], document.sha256 or ""
-            received = f"{time_text(first['arrived_at'])}\n{first['device'] or first['source']}"
-            rows.append((str(document.id), document.name, received, text(f"{sha256[:32]}\n{sha256[32:]}", "hash")))
-        yield table(rows, (1, 5, 4.5, 4.2))
-        for note in notes.on(store, exhibit.subject) if exhibit else ():
-            yield text(f"Custody, {time_text(note.made_at)}, {note.full_name}: {note.text}", "note")
-
-
 def _opinions(front: Front, examinations: Sequence[Examination]) -> Iterator[Any]:
     yield text("2  The examiner's opinion", "section")
     yield text("This part is in people's own words. The machine wrote none of it.", "note")
     for number, examination in enumerate(examinations, 1):
-        standing = notes.standing_opinions(examination.notes)
-        opinion = standing.pop(front.examiner.name)
-        yield from (text(f"2.{number}  {examination.pairing.title}", "heading"), text(opinion.text))
-        yield text(f"{opinion.full_name}, {time_text(opinion.made_at)}.", "note")
-        # Saving an opinion again must not take a disagreement out of the report.
-        for review in (reviews := notes.reviews_of(opinion.who, examination.notes)):
-            of = "" if review.opinion_id == opinion.id else ", of an earlier opinion"
-            yield text(f"Review by {review.full_name}, {time_text(review.made_at)}{of}: {review.kind}. {review.text}")
-        if opinion.id not in [review.opinion_id for review in reviews]:
+        findings = examination.findings[examination.run.id]
+        opinion = notes.opinion_of(front.examiner.name, findings)
+        assert opinion
+        yield from (text(f"2.{number}  {examination.pairing.title}", "heading"), text(opinion.note.text))
+        yield text(f"{opinion.note.full_name}, {time_text(opinion.note.made_at)}, on run {examination.run.id}.", "note")
+        yield from _reviews(opinion)
+        if not opinion.reviews:
             yield text("No second examiner has reviewed this opinion.")
-        for other in standing.values():
-            yield text(f"{other.full_name} also gave an opinion, {time_text(other.made_at)}: {other.text}")
+        yield from _also_said("Also said on this run", [finding for finding in findings if finding != opinion])
+        for other in examination.other_runs:
+            which = "an earlier" if other.run_id < examination.run.id else "a later"
+            title = f"Said on {which} run, not on this one: run {other.run_id}, {other.title}"
+            yield from _also_said(title, examination.findings[other.run_id])
     if front.reference:
         yield text(
             f"Signed off by {front.examiner.full_name}, under their own account, {time_text(front.made_at)}.", "strong"
         )
 
 
+def _also_said(title: str, findings: Sequence[notes.Finding]) -> Iterator[Any]:
+    if findings:
+        yield text(title, "subheading")
+    for finding in findings:
+        note = finding.note
+        what = "Notes" if note.kind == "observation" else "Opinion" if finding.stands else "Opinion, since replaced,"
+        yield text(f"{what} by {note.full_name}, {time_text(note.made_at)}: {note.text}")
+        yield from _reviews(finding)
+
+
+def _reviews(finding: notes.Finding) -> Iterator[Any]:
+    for review in finding.reviews:
+        by = f"Review of that opinion by {review.full_name}, {time_text(review.made_at)}"
+        yield text(f"{by}: {review.kind}. {review.text}")
+
+
 def _method(front: Front, examinations: Sequence[Examination]) -> Iterator[Any]:
     yield text("4  Method, limits and versions", "section")
     yield from map(text, METHOD)
-    left_out = front.comparisons_in_case - len(examinations)
+    disputed = f" A reviewer disagrees on {front.disputed_left_out} of these." if front.disputed_left_out else ""
     rows = [
         ("Report made by", f"Inkstand {__version__}"),
         (
@@ -125,7 +126,10 @@ def _method(front: Front, examinations: Sequence[Examination]) -> Iterator[Any]:
                 sorted({f"Inkstand {e.run.software_version}, models {e.run.model_version}" for e in examinations})
             ),
         ),
-        ("Comparisons left out", f"{left_out or 'None'} of the case's. Its disclosure holds every run."),
+        (
+            "Comparisons left out",
+            f"{front.left_out or 'None'} of the case's.{disputed} Its disclosure holds every run.",
+        ),
         (f"Audit log head, entry {front.head[0]}", text(front.head[1], "hash")),
     ]
     yield table(rows, (1, 2.6), headed=False)

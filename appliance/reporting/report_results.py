@@ -7,7 +7,7 @@ from reportlab.platypus import CondPageBreak, KeepTogether
 
 from inkstand.analysis.presentation.result_text import RATIO_MEANS, basis_rows, measure_title, ratio_text, remarks
 from inkstand.analysis.results import Box, Comparison, Measure
-from inkstand.casework.storage.pictures import load_page
+from inkstand.casework.pictures import load_page
 from inkstand.casework.storage.store import Store
 from inkstand.reporting.chart import AMBER, BLUE, RULE, VERMILION, Area, Chart, Cutting, Lines, Rectangle
 from inkstand.reporting.examination import SIDES, Examination, Sheet, written_area
@@ -22,6 +22,9 @@ def machine_output(store: Store, examination: Examination, number: str) -> Itera
     letters = [Figure(row, TEXT_WIDTH) for row in letter_chart(examination)]
     yield text(f"{number}  Machine output: {examination.pairing.title}", "section")
     yield text(f"Run {examination.run.id}. This part was computed, and is no one's opinion.", "note")
+    if examination.left_out:
+        unread = "; ".join(f"{document.tag} ({document.name})" for document in examination.left_out)
+        yield text(f"Known writing that could not be read, and was left out: {unread}.", "strong")
     yield from _ratio(examination.run.result)
     yield from _pages(store, examination, letters)
     if letters:

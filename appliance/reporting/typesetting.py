@@ -31,6 +31,7 @@ STYLES: dict[str, tuple[str, float, str, float, float]] = {
     "title": (BOLD, 18, INK, 0, 10),
     "section": (BOLD, 13, INK, 14, 6),
     "heading": (BOLD, 10, INK, 10, 4),
+    "subheading": (BOLD, 8, QUIET, 6, 3),
     "body": (BODY, 9, INK, 0, 5),
     "strong": (BOLD, 9, INK, 0, 5),
     "note": (BODY, 7.5, QUIET, 2, 5),

@@ -5,7 +5,8 @@ from functools import partial
 import msgspec
 from flask import Blueprint, Response, abort, request
 
-from inkstand.casework import cases, comparisons, documents, runs
+from inkstand.casework import cases, documents, pairings, runs
+from inkstand.casework.items import Key
 from inkstand.web.access import API, allow
 from inkstand.web.context import (
     HIDDEN,
@@ -13,6 +14,7 @@ from inkstand.web.context import (
     case_or_404,
     comparer,
     converted,
+    currency,
     document_or_404,
     exhibit_or_404,
     hidden_among,
@@ -80,7 +82,7 @@ def compare() -> Response:
         asked = msgspec.json.decode(request.get_data(), type=_Asked)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
         abort(400, f'Send {{"questioned": ID, "known": [ID, ...]}}: {error}.')
-    return _comparison(pairing_or_404(comparer().documents(asked.questioned, asked.known)), 201)
+    return _comparison(pairing_or_404(comparer().chosen(Key(asked.questioned), map(Key, asked.known))), 201)
 
 
 @blueprint.get("/comparisons/<int:run_id>")
@@ -89,12 +91,16 @@ def comparison(run_id: int) -> Response:
     return _comparison(pairing_or_404(run_id), 200)
 
 
-def _comparison(pairing: comparisons.Pairing, status: int) -> Response:
+def _comparison(pairing: pairings.Pairing, status: int) -> Response:
+    objection, basis = currency().objection(pairing), pairing.basis
     about = {
         "id": pairing.run_id,
         "questioned": pairing.questioned_id,
         "known": pairing.known_ids,
-        "stale": pairing.stale,
+        "stale": objection is not None,
+        "stale_because": objection,
+        "left_out": basis.left_out,
+        "regions": [each.region_id for each in (basis.questioned, *basis.known) if each.region_id],
     }
     if hidden_among([pairing]):
         return _json(about | {"result": None, "hidden": HIDDEN}, status)

@@ -16,6 +16,7 @@ from inkstand.settings import Settings
 from inkstand.version import __version__
 from inkstand.web import (
     access,
+    amending,
     api,
     box,
     case,
@@ -67,7 +68,7 @@ def create_app(settings: Settings) -> Flask:
     errors.install(app)
     app.after_request(_finished)
     app.teardown_appcontext(close_store)
-    of_a_case = case, references, disposing, document, correcting, comparing, outputs
+    of_a_case = case, amending, references, disposing, document, correcting, comparing, outputs
     for views in (signing_in, people, overview, box, *of_a_case, api):
         app.register_blueprint(views.blueprint)
     signing_in.throttle(app)

@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from inkstand.casework import cases, documents, runs
 from inkstand.casework.documents import Filter
-from inkstand.casework.intake import filing
+from inkstand.casework.intake import filing, later_files
 from inkstand.casework.queue import jobs, scans, status
 from inkstand.casework.storage.files import is_full
 from inkstand.drivers.scanner_options import Source
@@ -17,11 +17,11 @@ from inkstand.web.context import (
     Paged,
     case_or_404,
     converted,
-    document_or_404,
     exhibit_or_404,
     go,
     is_polling,
     store,
+    ticked_documents,
     user,
 )
 from inkstand.web.uploads import MOST_UPLOAD_BYTES, take_uploads
@@ -62,6 +62,11 @@ def bench(exhibit_id: int) -> str:
     return render_template(
         "box_bench.html",
         exhibit=exhibit,
+        rescannable=[document.id for document, _ in paged.items if _can_be_rescanned(document)],
+        replaced={document.id: documents.earlier_versions(store(), document.id) for document, _ in paged.items},
+        offers=[
+            offer for offer in later_files.offers(store(), exhibit.case_id) if offer.earlier.exhibit_id == exhibit.id
+        ],
         pages=[(document, page, made[0].result if made else None) for document, page, made in shown],
         paged=paged,
         scanner=status.read(store())["scanner"],
@@ -75,14 +80,18 @@ def bench(exhibit_id: int) -> str:
 def scan() -> Response:
     asked = converted(request.form, _Scan)
     exhibit = exhibit_or_404(asked.exhibit) if asked.exhibit else None
-    if asked.replaces and not (exhibit and asked.replaces in [each.id for each in _single_pages(exhibit)]):
-        abort(400, "Only a single page that is in this exhibit can be scanned again.")
+    held = documents.of_exhibit(store(), exhibit.id) if exhibit else []
+    if asked.replaces and not any(each.id == asked.replaces and _can_be_rescanned(each) for each in held):
+        abort(400, "Only a single page of paper that is in this exhibit can be scanned again.")
     scans.request(store(), user().name, asked.source, exhibit.case if exhibit else None, asked.exhibit, asked.replaces)
     return go(".bench", exhibit_id=exhibit.id) if exhibit else go("overview.home")
 
 
-def _single_pages(exhibit: cases.Exhibit) -> list[documents.Document]:
-    return [document for document in documents.of_exhibit(store(), exhibit.id) if document.pages <= 1]
+def _can_be_rescanned(document: documents.Document) -> bool:
+    """A file that is not analysed yet may be anything, unless the scanner made it."""
+    if document.state == "done" and document.pages == 1:
+        return runs.current_analyses(store(), document.id)[0].result.medium == "image"
+    return any(arrival["source"] == "scanner" for arrival in documents.arrivals(store(), document.id))
 
 
 def _posted_exhibit() -> cases.Exhibit | None:
@@ -105,9 +114,11 @@ def tray() -> str:
     """It offers the exhibits of one case: the one named, or else the latest."""
     named, recent = request.args.get("case", type=int), cases.latest(store(), 200)
     chosen = case_or_404(named) if named else next(iter(recent), None)
+    wanted = Filter(discarded=True) if "discarded" in request.args else Filter(tray=True)
     return render_template(
         "tray.html",
-        paged=Paged.of(partial(documents.latest, store(), Filter(tray=True))),
+        paged=Paged.of(partial(documents.latest, store(), wanted)),
+        discarded=wanted.discarded,
         cases=[*recent, *([chosen] if chosen and chosen not in recent else [])],
         chosen=chosen,
         exhibits=cases.exhibits(store(), chosen.id) if chosen else [],
@@ -118,11 +129,8 @@ def tray() -> str:
 @allow("technician")
 def assign() -> Response:
     """With no exhibit, the documents go back to the tray."""
-    if not (chosen := [document_or_404(each) for each in request.form.getlist("document", int)]):
-        abort(400, "Tick the documents first.")
-    exhibit = _posted_exhibit()
+    chosen, exhibit = ticked_documents(), _posted_exhibit()
     with store().transaction():
-        for document in chosen:
-            filing.assign(store(), document.id, exhibit.id if exhibit else None, user().name)
-    flash(f"{len(chosen)} moved to {f'exhibit {exhibit.label}' if exhibit else 'the tray'}.")
+        moved = sum(filing.assign(store(), each.id, exhibit.id if exhibit else None, user().name) for each in chosen)
+    flash(f"{moved} moved to {f'exhibit {exhibit.label}' if exhibit else 'the tray'}.")
     return go(".tray", case=exhibit.case_id if exhibit else chosen[0].case_id)

@@ -6,9 +6,12 @@ from flask import Blueprint, abort, render_template, request
 from werkzeug import Response
 
 from inkstand.analysis.evidence.reference import FEWEST_REFERENCE_WRITERS
-from inkstand.casework import cases, comparisons, documents, notes, rechecks, references, reports
+from inkstand.casework import amending, cases, documents, items, notes, rechecks, references, reports
+from inkstand.casework.history import History
+from inkstand.casework.intake import later_files
+from inkstand.casework.table import table
 from inkstand.web.access import allow
-from inkstand.web.context import Paged, case_or_404, comparer, exhibit_or_404, go, hidden_among, store, user
+from inkstand.web.context import Paged, case_or_404, comparer, currency, exhibit_or_404, go, hidden_among, store, user
 
 blueprint = Blueprint("case", __name__)
 
@@ -32,24 +35,42 @@ def open_case() -> Response:
 @allow("technician")
 def view(case_id: int) -> str:
     case, held, exhibits = case_or_404(case_id), documents.of_case(store(), case_id), cases.exhibits(store(), case_id)
-    made = comparisons.of_case(store(), case_id) if user().may_act_as("examiner") else []
-    table = comparisons.table(store(), held, made)
-    in_table = {cell.pairing.run_id for row in table for cell in row if cell.pairing}
+    in_exhibits = items.in_exhibits(store(), case_id)
     return render_template(
         "case.html",
         case=case,
-        exhibits=[(exhibit, notes.on(store(), exhibit.subject)) for exhibit in exhibits],
+        exhibits=[(exhibit, notes.custody_of(store(), exhibit)) for exhibit in exhibits],
         documents=held,
-        table=table,
-        due=sum(cell.due for row in table for cell in row),
-        others=[pairing for pairing in made if pairing.run_id not in in_table],
-        hidden=hidden_among(made),
-        progress=notes.progress(store(), case_id),
+        regions=[item for item in in_exhibits if item.region_id],
+        offers=later_files.offers(store(), case_id),
+        **(_comparisons(case_id) if user().may_act_as("examiner") else {}),
         reports=reports.of_case(store(), case_id),
         collections=references.collections(store()),
         chosen_collection=references.chosen_by(store(), case_id),
         fewest_reference_writers=FEWEST_REFERENCE_WRITERS,
     )
+
+
+def _comparisons(case_id: int) -> dict[str, object]:
+    history, now = History(store(), case_id), currency()
+    rows = table(store(), case_id, history.latest, now)
+    in_table = [cell.pairing for row in rows for cell in row if cell.pairing]
+    others = [pairing for pairing in history.standing(now) if pairing not in in_table]
+    findings, hidden = notes.findings_on(store(), [each.run_id for each in history.runs]), hidden_among(history.runs)
+    disputed = {run_id for run_id, own in findings.items() if any(each.is_disputed for each in own)}
+    return {
+        "table": rows,
+        "due": sum(cell.due for row in rows for cell in row),
+        "others": others,
+        "hidden": hidden,
+        "out_of_date": {pairing.run_id for pairing in (*in_table, *others) if now.objection(pairing)},
+        "progress": {run_id: notes.progress(own) for run_id, own in findings.items()},
+        "disputed_before": {
+            pairing.run_id
+            for pairing in (*in_table, *others)
+            if disputed and any(run.run_id in disputed for run in history.other_runs(pairing))
+        },
+    }
 
 
 @blueprint.post("/cases/<int:case_id>/comparisons")
@@ -63,7 +84,7 @@ def compare_all(case_id: int) -> Response:
 @allow("technician")
 def add_exhibit(case_id: int) -> Response:
     with store().transaction():
-        exhibit = exhibit_or_404(_save(case_or_404(case_id).id, None))
+        exhibit = exhibit_or_404(cases.add_exhibit(store(), case_or_404(case_id).id, *_typed_exhibit(), user().name))
         if request.form.get("custody", "").strip():
             notes.add_custody(store(), exhibit, user().name, request.form["custody"])
     return go("box.bench", exhibit_id=exhibit.id) if "at_box" in request.form else go(".view", case_id=case_id)
@@ -72,17 +93,21 @@ def add_exhibit(case_id: int) -> Response:
 @blueprint.post("/exhibits/<int:exhibit_id>")
 @allow("technician")
 def change_exhibit(exhibit_id: int) -> Response:
-    _save(case_id := exhibit_or_404(exhibit_id).case_id, exhibit_id)
-    return go(".view", case_id=case_id)
+    old, (label, description, writer) = exhibit_or_404(exhibit_id), _typed_exhibit()
+    with store().transaction():
+        cases.change_exhibit(store(), exhibit_id, label, description, writer, user().name)
+        if writer and old.writer_id and old.writer_id == exhibit_or_404(exhibit_id).writer_id:  # its capitals
+            amending.rename_writer(store(), old.case_id, old.writer_id, writer, user().name)
+    return go(".view", case_id=old.case_id)
 
 
-def _save(case_id: int, exhibit_id: int | None) -> int:
+def _typed_exhibit() -> tuple[str, str, str | None]:
+    """Its label, description and writer."""
     given = request.form
     if given.get("role") not in ("questioned", "known"):
         abort(400, "Say whether the exhibit is questioned or known.")
     writer = given.get("writer", "") if given["role"] == "known" else None
-    label, description = given.get("label", ""), given.get("description", "")
-    return cases.save_exhibit(store(), case_id, label, description, writer, user().name, exhibit_id)
+    return given.get("label", ""), given.get("description", ""), writer
 
 
 @blueprint.post("/exhibits/<int:exhibit_id>/custody")

@@ -6,8 +6,10 @@ import msgspec
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from inkstand.casework import comparisons, documents, notes, runs
-from inkstand.casework.search.leads import leads_for
+from inkstand.casework import cases, documents, items, notes, runs
+from inkstand.casework.history import History
+from inkstand.casework.items import Key
+from inkstand.casework.search.leads import close_to_home, leads_for
 from inkstand.reporting.examination import SIDES, Examination
 from inkstand.reporting.letter_chart import letter_chart
 from inkstand.reporting.plots import distributions, score_plot
@@ -15,6 +17,7 @@ from inkstand.web.access import allow
 from inkstand.web.context import (
     comparer,
     converted,
+    currency,
     document_or_404,
     go,
     hidden_among,
@@ -25,7 +28,10 @@ from inkstand.web.context import (
 )
 
 LEADS, MOST_CHOICES = 10, 200
-OWN_CASE_LEFT_OUT = "This case's own documents are left out, since the lab has you write notes before you see results."
+BLIND = (
+    "The lab has you write notes before you see results. So there are no scores here, and no copy of a document "
+    "that is in this one's case, or has been compared with it."
+)
 
 blueprint = Blueprint("comparing", __name__)
 
@@ -48,7 +54,8 @@ def choose(document_id: int) -> str:
 @blueprint.post("/comparisons")
 @allow("examiner")
 def compare() -> Response:
-    return go(".view", run_id=comparer().documents(request.form.get("a", 0, int), request.form.getlist("b", int)))
+    questioned, known = Key(request.form.get("a", 0, int)), map(Key, request.form.getlist("b", int))
+    return go(".view", run_id=comparer().chosen(questioned, known))
 
 
 @blueprint.post("/comparisons/<int:run_id>/again")
@@ -60,20 +67,24 @@ def again(run_id: int) -> Response:
 @blueprint.get("/comparisons/<int:run_id>")
 @allow("examiner")
 def view(run_id: int) -> str:
-    examination = Examination.of(store(), pairing := pairing_or_404(run_id))
-    result = None if hidden_among([pairing]) else examination.run.result
+    with store().snapshot():
+        pairing = pairing_or_404(run_id)
+        examination = Examination.of(store(), pairing, History(store(), pairing.case_id))
+    hidden = hidden_among([pairing, *examination.other_runs])
+    result = None if run_id in hidden else examination.run.result
     plot = score_plot(result.evidence.reference_scores, result.score or 0) if result and result.evidence else None
     return render_template(
         "comparison.html",
         examination=examination,
-        case=examination.sheets["a"][0].document.case,
+        case=cases.get(store(), pairing.case_id or 0),
         result=result,
         sides=SIDES,
         plot=plot,
         distributions=distributions(examination) if result else {},
         letters=letter_chart(examination),
-        standing=notes.standing_opinions(examination.notes),
-        run_ids=comparisons.runs_of(store(), pairing.subject),
+        hidden=hidden,
+        objection=currency().objection(pairing),
+        later=[each for each in examination.other_runs if each.subject == pairing.subject and each.run_id > run_id],
         traced=request.args.get("measure"),
     )
 
@@ -90,11 +101,11 @@ def add_note(run_id: int) -> Response:
 @allow("examiner")
 def leads(document_id: int) -> str:
     document = document_or_404(document_id)
-    pages = [run.result for run in runs.comparable_analyses(store(), document_id)]
-    own_case = (
-        documents.of_case(store(), document.case_id) if document.case_id and settings().lab.notes_before_results else []
+    pages = [run.result for run in runs.comparable_analyses(store(), items.get(store(), Key(document_id)))]
+    is_blind = settings().lab.notes_before_results
+    found, said = leads_for(
+        store(), pages, LEADS, but=close_to_home(store(), document_id) if is_blind else {document_id}
     )
-    found, said = leads_for(store(), pages, LEADS, but={document_id, *(each.id for each in own_case)})
     return render_template(
-        "leads.html", document=document, leads=found, notes=said + [OWN_CASE_LEFT_OUT] * bool(own_case)
+        "leads.html", document=document, leads=found, is_blind=is_blind, notes=said + [BLIND] * is_blind
     )

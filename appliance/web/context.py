@@ -10,9 +10,11 @@ from flask import abort, current_app, g, redirect, request, url_for
 from flask_login import current_user
 from werkzeug import Response
 
-from inkstand.casework import cases, comparisons, documents, notes
+from inkstand.casework import cases, documents, notes, pairings
 from inkstand.casework.auth.accounts import Account
 from inkstand.casework.comparisons import Comparer
+from inkstand.casework.currency import Currency
+from inkstand.casework.pairings import Pairing
 from inkstand.casework.storage.clock import time_text
 from inkstand.casework.storage.store import Store
 from inkstand.settings import Settings
@@ -49,12 +51,15 @@ def comparer() -> Comparer:
     return Comparer(store(), settings().evidence.reporting(), user().name)
 
 
-def hidden_among(made: Sequence[comparisons.Pairing]) -> set[int]:
+def currency() -> Currency:
+    return Currency(store(), settings().evidence.title())
+
+
+def hidden_among(made: Sequence[Pairing]) -> set[int]:
     """The runs whose results this examiner may not see yet."""
     if not settings().lab.notes_before_results:
         return set()
-    opened = notes.opened_to(store(), user().name)
-    return {pairing.run_id for pairing in made if pairing.subject not in opened}
+    return {pairing.run_id for pairing in made} - notes.opened_to(store(), user().name)
 
 
 def is_scripted() -> bool:
@@ -82,6 +87,11 @@ def document_or_404(document_id: int) -> documents.Document:
     return documents.get(store(), document_id) or abort(404, "There is no such document.")
 
 
+def ticked_documents() -> list[documents.Document]:
+    ticked = dict.fromkeys(request.form.getlist("document", int))
+    return [document_or_404(each) for each in ticked] or abort(400, "Tick the documents first.")
+
+
 def case_or_404(case_id: int, disposed_too: bool = False) -> cases.Case:
     case = cases.get(store(), case_id) or abort(404, "There is no such case.")
     if case.disposed_at and not disposed_too:
@@ -94,8 +104,8 @@ def exhibit_or_404(exhibit_id: int) -> cases.Exhibit:
     return exhibit if exhibit and cases.is_open(store(), exhibit.case_id) else abort(404, "There is no such exhibit.")
 
 
-def pairing_or_404(run_id: int) -> comparisons.Pairing:
-    return comparisons.get(store(), run_id) or abort(404, "There is no such comparison.")
+def pairing_or_404(run_id: int) -> Pairing:
+    return pairings.get(store(), run_id) or abort(404, "There is no such comparison.")
 
 
 @dataclass(frozen=True)

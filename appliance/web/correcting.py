@@ -1,4 +1,4 @@
-"""Takes an examiner's corrections. What could not apply is refused now, and not ignored later."""
+"""Takes an examiner's corrections and regions. What could not apply is refused now, and not ignored later."""
 
 import math
 from typing import Any
@@ -8,8 +8,8 @@ from werkzeug import Response
 
 from inkstand.analysis.measures.template_search import cut_template
 from inkstand.analysis.results import Analysis, Box, Point
-from inkstand.casework import corrections, runs
-from inkstand.casework.storage.pictures import load_page
+from inkstand.casework import corrections, regions, runs
+from inkstand.casework.pictures import load_page
 from inkstand.drivers.formats.units import MM_PER_INCH
 from inkstand.web.access import allow
 from inkstand.web.context import converted, document_or_404, go, store, user
@@ -20,8 +20,7 @@ blueprint = Blueprint("correcting", __name__)
 @blueprint.post("/documents/<int:document_id>/pages/<int:page>/corrections")
 @allow("examiner")
 def correct(document_id: int, page: int) -> Response:
-    document = document_or_404(document_id)
-    analysis = (runs.current_analyses(store(), document_id, page) or abort(404, "There is no such page."))[0].result
+    document, analysis = document_or_404(document_id), _analysis_or_404(document_id, page)
     change: corrections.Change = converted(_fields(), corrections.Change)  # type: ignore[arg-type]
     _require_on_the_page(change, analysis)
     if isinstance(change, corrections.Mark) and change.box:
@@ -31,6 +30,27 @@ def correct(document_id: int, page: int) -> Response:
         cut_template(load_page(store(), document.sha256 or "", page, analysis), change.box, change.letter, in_force)
     corrections.add(store(), document_id, page, user().name, change)
     return go("document.view", document_id=document_id, page=page)
+
+
+@blueprint.post("/documents/<int:document_id>/pages/<int:page>/regions")
+@allow("examiner")
+def mark_region(document_id: int, page: int) -> Response:
+    analysis, box = _analysis_or_404(document_id, page), Box.parse(request.form.get("box", ""))
+    _require_on_the_page(corrections.Include(box), analysis)
+    regions.mark(store(), document_id, page, box, request.form.get("exhibit", 0, int), user().name)
+    return go("document.view", document_id=document_id, page=page)
+
+
+@blueprint.post("/documents/<int:document_id>/regions/withdraw")
+@allow("examiner")
+def withdraw_region(document_id: int) -> Response:
+    regions.withdraw(store(), document_or_404(document_id).id, request.form.get("region", 0, int), user().name)
+    return go("document.view", document_id=document_id)
+
+
+def _analysis_or_404(document_id: int, page: int) -> Analysis:
+    made = runs.current_analyses(store(), document_or_404(document_id).id, page)
+    return made[0].result if made else abort(404, "There is no such page.")
 
 
 def _fields() -> dict[str, Any]:

@@ -1,15 +1,17 @@
 """The document view, and its pictures, strokes and original."""
 
+import io
+import zlib
 from pathlib import PurePosixPath
 
 from flask import Blueprint, abort, render_template, request, send_file
 from werkzeug import Response
 
 from inkstand.analysis.measures.style import FEWEST_WORDS
-from inkstand.casework import corrections, documents, runs
+from inkstand.casework import cases, corrections, documents, pictures, regions, runs
 from inkstand.casework.queue import jobs
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.files import open_original, pen_path, picture_path
+from inkstand.casework.storage.files import open_original, picture_path
 from inkstand.web.access import allow
 from inkstand.web.context import document_or_404, is_polling, store, user
 
@@ -38,7 +40,9 @@ def view(document_id: int, page: int) -> str:
         in_force=[correction.id for correction in corrections.in_force(history)],
         earlier_versions=documents.earlier_versions(store(), document_id),
         corrected=corrections.for_page(history, page),
-        has_strokes=pen_path(store(), document.sha256 or "", page).exists(),
+        has_strokes=picture_path(store(), document.sha256 or "", page, "pen").exists(),
+        regions=regions.of_document(store(), document_id),
+        exhibits=cases.exhibits(store(), document.case_id) if document.case_id and document.is_current else [],
         traced=request.args.get("measure"),
         fewest_words=FEWEST_WORDS,
     )
@@ -46,24 +50,31 @@ def view(document_id: int, page: int) -> str:
 
 @blueprint.get("/pages/<int:page>/<any(full, thumbnail):kind>.png")
 @allow("technician")
-def picture(document_id: int, page: int, kind: str) -> Response:
-    if not (path := picture_path(store(), document_or_404(document_id).sha256 or "", page, kind)).exists():
-        abort(404, "There is no picture of that page.")
-    return send_file(path, "image/png", download_name=f"{document_id}-{page}.png")
+def picture(document_id: int, page: int, kind: pictures.Kind) -> Response:
+    return _checked_picture(document_id, page, kind, "image/png")
 
 
 @blueprint.get("/pages/<int:page>/strokes.json")
 @allow("examiner")
 def strokes(document_id: int, page: int) -> Response:
-    if not (path := pen_path(store(), document_or_404(document_id).sha256 or "", page)).exists():
+    if not picture_path(store(), document_or_404(document_id).sha256 or "", page, "pen").exists():
         abort(404, "That page has no pen strokes.")
-    return send_file(path, "application/json")
+    return _checked_picture(document_id, page, "pen", "application/json")
+
+
+def _checked_picture(document_id: int, page: int, kind: pictures.Kind, media_type: str) -> Response:
+    if not 1 <= page <= (document := document_or_404(document_id)).pages:
+        abort(404, "There is no picture of that page.")
+    data = pictures.picture(store(), document.sha256 or "", page, kind)
+    name = f"{document_id}-{page}.{media_type.partition('/')[2]}"
+    return send_file(io.BytesIO(data), media_type, download_name=name, etag=f"{zlib.crc32(data):x}-{len(data)}")
 
 
 @blueprint.get("/original")
 @allow("examiner")
 def original(document_id: int) -> Response:
     sha256 = (document := document_or_404(document_id)).sha256 or abort(404, "The file's bytes could not be taken in.")
-    audit.record(store(), user().name, "downloaded the original", document_id)
     name = "".join(filter(str.isprintable, PurePosixPath(document.name).name))
-    return send_file(open_original(store(), sha256), "application/octet-stream", True, name or "original")
+    response = send_file(open_original(store(), sha256), "application/octet-stream", True, name or "original")
+    audit.record(store(), user().name, "downloaded the original", document_id)
+    return response

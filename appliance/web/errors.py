@@ -5,7 +5,7 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from inkstand.casework.queue.status import cannot_store
-from inkstand.casework.storage.store import STORAGE_ERRORS
+from inkstand.casework.storage.database import STORAGE_ERRORS
 from inkstand.drivers.errors import RefusalError
 from inkstand.web.access import API
 from inkstand.web.context import is_scripted

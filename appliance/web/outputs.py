@@ -8,14 +8,25 @@ from functools import partial
 from flask import Blueprint, abort, flash, render_template, request, send_file
 from werkzeug import Response
 
-from inkstand.casework import comparisons, documents, rechecks, reports
+from inkstand.casework import case_log, documents, rechecks, reports
 from inkstand.casework.case_records import size_of_originals
-from inkstand.casework.storage import audit
+from inkstand.casework.history import History
 from inkstand.casework.storage.files import open_original, require_room
 from inkstand.reporting import exports, report
 from inkstand.reporting.disclosure import write_disclosure
 from inkstand.web.access import allow
-from inkstand.web.context import HIDDEN, Paged, case_or_404, document_or_404, go, hidden_among, settings, store, user
+from inkstand.web.context import (
+    HIDDEN,
+    Paged,
+    case_or_404,
+    currency,
+    document_or_404,
+    go,
+    hidden_among,
+    settings,
+    store,
+    user,
+)
 
 EXPORTS = {"csv": (exports.measures_csv, "text/csv"), "json": (exports.measures_json, "application/json")}
 
@@ -25,18 +36,19 @@ blueprint = Blueprint("outputs", __name__)
 @blueprint.get("/cases/<int:case_id>/report")
 @allow("examiner")
 def prepare(case_id: int) -> str:
-    made = comparisons.of_case(store(), case_id)
+    history, now = History(store(), case_id), currency()
     return render_template(
         "report.html",
         case=case_or_404(case_id),
-        choices=[(pairing, report.obstacle(store(), pairing, user())) for pairing in made],
+        choices=[(each, report.obstacle(store(), each, user(), history, now)) for each in history.standing(now)],
         reports=reports.of_case(store(), case_id),
     )
 
 
 def _request(case_id: int) -> report.Request:
     said = (request.form.get(name, "") for name in ("summary", "amends", "reason"))
-    return report.Request(case_or_404(case_id), request.form.getlist("run", int), user(), settings().lab.name, *said)
+    run_ids, calibration = request.form.getlist("run", int), settings().evidence.title()
+    return report.Request(case_or_404(case_id).id, run_ids, user(), calibration, settings().lab.name, *said)
 
 
 @blueprint.post("/cases/<int:case_id>/report/draft")
@@ -82,7 +94,7 @@ def measures(of: str, number: int, kind: str) -> Response:
 @allow("examiner")
 def disclosure(case_id: int) -> Response:
     case = case_or_404(case_id)
-    if hidden_among(comparisons.of_case(store(), case_id)):
+    if hidden_among(History(store(), case_id).standing(currency())):
         abort(403, f"{HIDDEN} A disclosure holds them all.")
     require_room(store(), size_of_originals(store(), case_id))
     with ExitStack() as on_failure:
@@ -96,5 +108,5 @@ def disclosure(case_id: int) -> Response:
 @blueprint.get("/cases/<int:case_id>/log")
 @allow("examiner")
 def log(case_id: int) -> str:
-    paged = Paged.of(partial(audit.latest_of_case, store(), case_id))
+    paged = Paged.of(partial(case_log.latest, store(), case_id))
     return render_template("log.html", case=case_or_404(case_id, disposed_too=True), paged=paged)

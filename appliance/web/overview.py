@@ -5,7 +5,7 @@ from functools import partial
 from flask import Blueprint, render_template, request
 from werkzeug import Response
 
-from inkstand.casework import documents
+from inkstand.casework import documents, timekeeping
 from inkstand.casework.documents import Filter
 from inkstand.casework.queue import checks, jobs, scans, status
 from inkstand.casework.storage import audit
@@ -44,6 +44,13 @@ def home() -> str:
 @allow("technician")
 def check_again() -> Response:
     checks.make_due(store())
+    return go(".home")
+
+
+@blueprint.post("/clock")
+@allow("administrator")
+def confirm_clock() -> Response:
+    timekeeping.confirm(store(), user().name)
     return go(".home")
 
 

@@ -38,6 +38,13 @@ def change_password() -> Response:
     return go(".own")
 
 
+@blueprint.post("/account/name")
+@allow("technician")
+def change_name() -> Response:
+    accounts.change(store(), user().id, user().name, full_name=request.form.get("full_name", ""))
+    return go(".own")
+
+
 @blueprint.post("/account/tokens")
 @allow("technician")
 def add_token() -> str:
@@ -70,8 +77,12 @@ def add() -> str:
 @allow("administrator")
 def change(account_id: int) -> Response:
     given = converted(request.form, _Choice)
-    accounts.change(store(), _account(account_id), given.role, given.state == "disabled", user().name)
-    flash("The account is changed.")
+    said = given.role, given.state == "disabled", given.full_name or None
+    flash(
+        "The account is changed."
+        if accounts.change(store(), _account(account_id).id, user().name, *said)
+        else "Nothing was changed."
+    )
     return go(".everyone")
 
 

@@ -12,7 +12,7 @@ from werkzeug import Response
 from inkstand.casework import cases
 from inkstand.casework.auth import accounts, credentials
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.store import StoreError
+from inkstand.casework.storage.errors import StoreError
 from inkstand.web.access import allow, sign_in
 from inkstand.web.context import go, store
 

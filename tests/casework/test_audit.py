@@ -5,6 +5,7 @@ from inkstand.casework import corrections
 from inkstand.casework.comparisons import Comparer
 from inkstand.casework.corrections import WordGap
 from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.items import Key
 from inkstand.casework.storage import audit, files
 from inkstand.casework.storage.verifying import faults
 from inkstand.daemon.analysing import analyse_document
@@ -17,7 +18,7 @@ def worked(store):
         analyse_document(store, filing.receive(store, [synthetic_png(hand)], arrivals.Arrival("folder", hand), "Case"))
     corrections.add(store, 1, 1, "examiner", WordGap(30))
     analyse_document(store, 1)
-    Comparer(store, Reporting(), "examiner").documents(1, [2])
+    Comparer(store, Reporting(), "examiner").chosen(Key(1), [Key(2)])
     return store
 
 

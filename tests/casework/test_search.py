@@ -9,7 +9,7 @@ from inkstand.casework.intake import arrivals, filing
 from inkstand.casework.queue import jobs
 from inkstand.casework.search import index
 from inkstand.casework.search.leads import leads_for
-from inkstand.casework.storage.store import StoreError
+from inkstand.casework.storage.errors import StoreError
 from inkstand.demo.samples import TEXTS
 from inkstand.drivers.page import Page
 from tests.support import synthetic_page

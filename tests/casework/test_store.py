@@ -1,20 +1,23 @@
 import hashlib
-import sqlite3
 
+import apsw
 import pytest
 
 from inkstand.analysis.evidence.calibration import Reporting
-from inkstand.casework import comparisons, corrections, documents, runs
+from inkstand.casework import corrections, documents, runs
 from inkstand.casework.comparisons import Comparer
 from inkstand.casework.corrections import WordGap
 from inkstand.casework.intake import arrivals, filing
+from inkstand.casework.items import Key
 from inkstand.casework.queue import jobs, scans
 from inkstand.casework.storage import files
-from inkstand.casework.storage.store import Store, StoreError, create_store
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store, create_store
 from inkstand.casework.storage.verifying import faults
 from inkstand.daemon.analysing import analyse_document
 from inkstand.demo.samples import TEXTS
 from tests.support import synthetic_png
+from tests.web.clients import objection
 
 ARRIVAL = arrivals.Arrival("folder", "note.png")
 
@@ -62,15 +65,15 @@ def test_a_job_goes_to_one_worker_and_fails_if_it_keeps_ending_them(store, weigh
 
 def test_a_correction_adds_a_run_and_makes_comparisons_stale(store):
     a, b = analysed(store, synthetic_png()), analysed(store, synthetic_png("small-print"))
-    comparison = Comparer(store, Reporting(), "x").documents(a, [b])
-    assert not comparisons.get(store, comparison).stale
+    comparison = Comparer(store, Reporting(), "x").chosen(Key(a), [Key(b)])
+    assert objection(store, comparison) is None
     corrections.add(store, a, 1, "examiner", WordGap(500))
     analyse_document(store, a)
     assert runs.current_analyses(store, a)[0].result.word_gap_px == 500
     assert store.value("SELECT count(*) FROM runs WHERE document_id = ?", a) == 2
-    assert comparisons.get(store, comparison).stale
+    assert "corrected" in objection(store, comparison)
     for change in ("UPDATE runs SET result = ''", "DELETE FROM runs"):
-        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        with pytest.raises(apsw.ConstraintError, match="append-only"):
             store.rows(change)
 
 
@@ -95,12 +98,14 @@ def test_pages_from_other_models_are_analysed_again_after_new_ones_and_never_com
         old = analysed(store, synthetic_png())
     current = analysed(store, synthetic_png(text=TEXTS[1], seed=1))
     with pytest.raises(StoreError, match="other models"):
-        Comparer(store, Reporting(), "x").documents(old, [current])
+        Comparer(store, Reporting(), "x").chosen(Key(old), [Key(current)])
     jobs.enqueue_outdated(store)
     new = filing.receive(store, [synthetic_png(seed=2)], ARRIVAL)
     assert [jobs.claim(store, worker) for worker in "abc"] == [new, old, None]
     analyse_document(store, old)
-    assert runs.comparison(store, Comparer(store, Reporting(), "x").documents(old, [current])).result.log10_lr > 0
+    assert (
+        runs.comparison(store, Comparer(store, Reporting(), "x").chosen(Key(old), [Key(current)])).result.log10_lr > 0
+    )
     assert store.value("SELECT count(*) FROM runs WHERE model_version = 'earlier'") == 1
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from inkstand.casework import cases, documents
-from inkstand.casework.intake import filing
+from inkstand.casework.intake import filing, later_files
 from inkstand.casework.queue import status
 from inkstand.casework.storage.verifying import faults
 from inkstand.daemon.watcher import Watcher
@@ -49,8 +49,8 @@ def test_a_file_is_taken_once_and_left_in_place(store, inbox, take):
     assert (inbox / "a.png").read_bytes() == b"1"
 
 
-def test_a_changed_file_supersedes_and_changing_back_restores(inbox, take):
-    for content, superseded_by in ((b"1", [None]), (b"22", [2, None]), (b"1", [None, 1])):
+def test_other_bytes_under_a_name_supersede_nothing_and_changing_back_adds_nothing(inbox, take):
+    for content, superseded_by in ((b"1", [None]), (b"22", [None, None]), (b"1", [None, None])):
         (inbox / "a").write_bytes(content)
         assert [by for _, by in take()] == superseded_by
 
@@ -175,22 +175,24 @@ def test_a_busy_file_is_shown_as_failed_and_taken_when_it_is_free(store, inbox, 
     assert documents.count(store, documents.Filter(failed=True)) == 0
 
 
-def test_a_file_that_changes_while_its_share_is_unmounted_is_a_new_version(store, inbox, take, mount):
+def test_a_file_that_changes_while_its_share_is_unmounted_is_offered_to_its_exhibit(store, inbox, take, mount):
     unmount = mount(inbox, 1)
     (inbox / "a").write_bytes(b"1")
     take()
+    filing.assign(store, 1, cases.add_exhibit(store, cases.open_case(store, "Case", "x"), "K1", "", "A", "x"), "x")
     unmount()
     take()
     assert "Mount its share" in status.read(store)["inbox"].detail
     mount(inbox, 1)
     (inbox / "a").write_bytes(b"22")
-    assert take() == [("a", 2), ("a", None)]
+    assert take() == [("a", None), ("a", None)]
+    assert [(offer.earlier.id, offer.later.id) for offer in later_files.offers(store, 1)] == [(1, 2)]
 
 
-def test_a_file_that_changes_after_it_was_put_in_an_exhibit_waits_in_that_case(store, inbox, take):
-    (inbox / "a").write_bytes(b"1")
+def test_a_tablet_s_own_folder_names_the_tablet_and_no_case(store, inbox, take):
+    (inbox / "@tablets/tablet-1/Case").mkdir(parents=True)
+    (inbox / "@tablets/tablet-1/Case/a").write_bytes(b"1")
+    (inbox / "@tablets/tablet-1/b").write_bytes(b"2")
     take()
-    filing.assign(store, 1, cases.save_exhibit(store, cases.open_case(store, "Case", "x"), "K1", "", "A", "x"), "x")
-    (inbox / "a").write_bytes(b"22")
-    assert take() == [("a", 2), ("a", None)]
-    assert (documents.get(store, 2).case, documents.get(store, 2).exhibit) == ("Case", None)
+    taken = [(each.name, each.case, documents.arrivals(store, each.id)[0]["device"]) for each in documents.every(store)]
+    assert taken == [("Case/a", "Case", "tablet-1"), ("b", None, "tablet-1")]

@@ -6,7 +6,10 @@ import re
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 
+from inkstand.analysis.evidence.calibration import Reporting
+from inkstand.casework import pairings
 from inkstand.casework.auth import accounts, credentials
+from inkstand.casework.currency import Currency
 from inkstand.casework.queue import jobs
 from inkstand.casework.storage.store import Store
 from inkstand.daemon.analysing import analyse_document
@@ -17,7 +20,7 @@ PASSWORD = "a long enough phrase"
 
 
 def app_on(folder, **sections):
-    return create_app(replace(load_settings(data=folder), **sections))
+    return create_app(replace(load_settings(data=folder, inbox=folder.with_name("inbox")), **sections))
 
 
 class Person:
@@ -62,3 +65,8 @@ def work_through_the_queue(store):
 def pdf_pages(data):
     with pdfium.PdfDocument(data) as document:
         return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
+
+
+def objection(store, run_id):
+    """Under the shipped calibration."""
+    return Currency(store, Reporting().title).objection(pairings.get(store, run_id))

@@ -21,12 +21,16 @@ LEAST_ROLE = {
         box.start box.choose_exhibit box.bench box.scan
         box.upload box.tray box.assign case.listing case.open_case case.view case.add_exhibit case.change_exhibit
         case.add_custody document.picture api.list_cases api.case api.list_documents api.upload api.document
-        references.add_writers""",
+        references.add_writers people.change_name amending.view amending.rename_case amending.merge_case amending.move
+        amending.rename_writer amending.merge_writer amending.discard_exhibit amending.discard amending.reinstate
+        amending.decide""",
     "examiner": """case.compare_all document.view document.strokes document.original correcting.correct
         comparing.choose comparing.compare comparing.again comparing.view comparing.add_note comparing.leads
         outputs.prepare outputs.draft outputs.issue outputs.issued outputs.measures outputs.disclosure outputs.log
-        outputs.recheck references.open_collection references.choose api.analysis api.compare api.comparison""",
-    "administrator": "people.everyone people.add people.change people.reset disposing.prepare disposing.dispose",
+        outputs.recheck references.open_collection references.choose api.analysis api.compare api.comparison
+        correcting.mark_region correcting.withdraw_region""",
+    "administrator": """people.everyone people.add people.change people.reset disposing.prepare disposing.dispose
+        overview.confirm_clock""",
 }
 VALUES = {"document_id": 2, "run_id": 4, "filename": "live.js", "action": "retry", "of": "cases", "secret": "x"}
 

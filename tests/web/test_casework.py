@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from inkstand.analysis.results import Style
-from inkstand.casework import comparisons, corrections, documents, runs
+from inkstand.casework import corrections, documents, pairings, runs
 from inkstand.casework.storage.verifying import faults
 from inkstand.demo.samples import TEXTS
 from inkstand.settings import LabSettings
 from tests.support import synthetic_png
-from tests.web.clients import Person, app_on, work_through_the_queue
+from tests.web.clients import Person, app_on, objection, work_through_the_queue
 from tests.web.conftest import HOSTILE
 
 CORRECT = "/documents/1/pages/1/corrections"
@@ -61,7 +61,9 @@ def test_the_table_marks_unlike_styles_and_follows_a_writer_s_known_documents(ex
     work_through_the_queue(store)
     assert examiner.get("/cases/1").text.count("Out of date") == 2
     examiner.do("/cases/1/comparisons")
-    assert [(each.known_ids, each.stale) for each in comparisons.of_case(store, 1)] == [([3, 5], False)] * 2
+    assert [(each.known_ids, objection(store, each.run_id)) for each in pairings.of_case(store, 1)] == [
+        ([3, 5], None)
+    ] * 2
     assert "earlier run" in examiner.get("/comparisons/4").text
 
 
@@ -78,10 +80,10 @@ def test_the_table_and_the_comparison_agree_on_unlike_styles(examiner, store, st
     runs.record_analyses(store, 2, [replace(runs.current_analyses(store, 2)[0].result, style=style)], [])
     assert examiner.get("/cases/1").text.count('class="unlike"') == are_unlike
     examiner.do("/cases/1/comparisons")
-    assert (comparisons.of_case(store, 1)[-1].declined == "unlike styles") == are_unlike
+    assert (pairings.of_case(store, 1)[-1].declined == "unlike styles") == are_unlike
 
 
-def test_one_file_is_never_in_two_exhibits_and_a_compared_one_stays_in_its_case(examiner, store):
+def test_one_file_is_never_in_two_exhibits_and_stays_in_its_case_in_the_tray(examiner, store):
     assert "stays in exhibit" in examiner.get(examiner.upload(2, "a.png", synthetic_png("slanted-cursive"))).text
     examiner.upload("", "again.png", synthetic_png("slanted-cursive"))
     assert "already holds" in examiner.post("/assign", document=5, exhibit=2).text

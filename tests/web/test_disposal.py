@@ -88,14 +88,15 @@ def test_the_inbox_brings_nothing_back_and_loses_nothing_new(administrator, stor
     (folder.parent / "a.png").rename(folder / "a.png")
     watcher.take_settled()
     assert "Its files in the inbox: 1" in administrator.get("/cases/2/disposal").text
-    assert dispose(administrator, 3, 2, "Old").status_code == 303, "its two forerunners in the tray go too"
+    assert dispose(administrator, 3, 2, "Old").status_code == 303, "its two forerunners go too"
+    assert list(folder.iterdir()) == []
     before = kept_files(store)
     (folder / "copy.png").write_bytes(whole)
     watcher.take_settled()
     assert (len(documents.every(store)), jobs.counts(store), kept_files(store)) == (4, (0, 0), before)
     (folder / "new.png").write_bytes(synthetic_png(seed=9))
     watcher.take_settled()
-    assert [(each.name, each.case) for each in documents.every(store)[4:]] == [("Old/new.png", None)]
+    assert [(each.name, each.case) for each in documents.every(store)[4:]] == [("new.png", None)]
     assert list(faults(store)) == []
 
 

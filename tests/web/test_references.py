@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from inkstand.casework import comparisons, reports
+from inkstand.casework import pairings, reports
 from inkstand.casework.storage.store import Store
 from inkstand.casework.storage.verifying import faults
 from inkstand.reporting.disclosure_check import check_disclosure
 from tests.analysis.comparing import files_by_writer
-from tests.web.clients import Person, app_on, pdf_pages, work_through_the_queue
+from tests.web.clients import Person, app_on, objection, pdf_pages, work_through_the_queue
 from tests.web.conftest import HOSTILE
 
 NAME, CHOOSE = f"Office {HOSTILE}", "/cases/1/reference"
@@ -49,13 +49,13 @@ def store(with_a_collection, tmp_path):
 
 
 def stale(store):
-    return {pairing.stale for pairing in comparisons.of_case(store, 1)}
+    return {bool(objection(store, pairing.run_id)) for pairing in pairings.of_case(store, 1)}
 
 
 def test_the_result_and_the_report_say_which_reference_was_used(examiner, store, tmp_path):
     examiner.do(CHOOSE, collection=2)
     examiner.do("/cases/1/comparisons")
-    run = comparisons.of_case(store, 1)[0].run_id
+    run = pairings.of_case(store, 1)[0].run_id
     assert examiner.api(f"comparisons/{run}").json["result"]["reference"]["name"] == NAME
     assert f"{NAME}, 12 writers" in html.unescape(shown := examiner.get(f"/comparisons/{run}").text)
     assert "<script>alert" not in shown + examiner.get("/cases/1").text + examiner.get("/cases/2").text

@@ -57,7 +57,7 @@ def test_an_amendment_refers_to_a_report_that_never_changes(examiner, store, mon
     examiner.do("/cases/1/report", run=run, signed="on", amends=first.reference, reason="A correction.")
     amended, second = reports.of_case(store, 1)
     text = " ".join(pdf_pages(examiner.get(f"/reports/{second.reference}.pdf").data))
-    for part in (f"amends report {first.reference}", "Inkstand 99", "turn to 0 degrees", "also gave an opinion"):
+    for part in (f"amends report {first.reference}", "Inkstand 99", "turn to 0 degrees", "Said on an earlier run"):
         assert part in text
     assert (amended.amended_by, examiner.get(path).data) == (second.reference, issued)
     files.original_path(store, first.sha256).unlink()
@@ -70,7 +70,7 @@ def test_a_disagreement_stays_in_the_report_when_the_opinion_is_saved_again(app,
     Person(app, "examiner", "second").do("/comparisons/4/notes", kind="disagrees", opinion=opinion, text="Not so.")
     examiner.do("/comparisons/4/notes", kind="opinion", text="Mine still.")
     text = " ".join(pdf_pages(examiner.post("/cases/1/report/draft", run=4).data))
-    assert "of an earlier opinion: disagrees. Not so. No second examiner" in text
+    assert re.search("Mine still.* No second examiner.* since replaced.*: Mine. Review of .*: disagrees. Not so", text)
 
 
 @pytest.fixture

@@ -125,6 +125,12 @@ class Reporting:
     scale: Mapping[str, float] | None = None
     reference: "Reference | None" = None
 
+    @functools.cached_property
+    def title(self) -> str:
+        """It changes with anything here that could change a result, but for the reference."""
+        scale = hashlib.sha256(msgspec.json.encode(dict(self.scale or USUAL_SCALE), order="sorted")).hexdigest()[:8]
+        return "; ".join([*([self.own.title] if self.own else []), shipped_calibration().title, f"scale {scale}"])
+
     def calibration_for(self, kind: PairKind) -> Calibration:
         return self.own if self.own and kind in self.own.curves else shipped_calibration()
 

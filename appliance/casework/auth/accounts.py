@@ -10,7 +10,8 @@ import msgspec
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 from inkstand.casework.storage.typed_text import one_line
 
 Role: TypeAlias = Literal["technician", "examiner", "administrator"]
@@ -76,15 +77,33 @@ def add(store: Store, name: str, full_name: str, role: Role, who: str) -> Accoun
     return named(store, name)
 
 
-def change(store: Store, account: Account, role: Role, disabled: bool, who: str) -> None:
+def change(
+    store: Store,
+    account_id: int,
+    who: str,
+    role: Role | None = None,
+    disabled: bool | None = None,
+    full_name: str | None = None,
+) -> bool:
+    """What is not given stays. False if nothing changes."""
+    full_name = None if full_name is None else one_line(full_name, "the full name")
     with store.transaction():
-        store.rows("UPDATE accounts SET role = ?, disabled = ? WHERE id = ?", role, disabled, account.id)
-        if account.role == "administrator" and not account.disabled and not has_administrator(store):
+        audit.require_sound(store, rows := audit.rows_of("account", [account_id]))
+        (old,) = _select(store, "WHERE id = ?", account_id)
+        update = """UPDATE accounts SET role = ifnull(?, role), disabled = ifnull(?, disabled),
+                    full_name = ifnull(?, full_name) WHERE id = ?"""
+        store.rows(update, role, disabled, full_name, account_id)
+        (new,) = _select(store, "WHERE id = ?", account_id)
+        if old.role == "administrator" and not old.disabled and not has_administrator(store):
             raise StoreError("That is the last administrator. Make another first.")
-        if disabled:
-            store.rows("DELETE FROM credentials WHERE account_id = ?", account.id)
-        said = {"name": account.name, "role": role, "disabled": disabled}
-        audit.record(store, who, "changed an account", None, [("account", account.id)], None, **said)
+        if new.disabled:
+            store.rows("DELETE FROM credentials WHERE account_id = ?", account_id)
+        said = audit.changes(
+            role=(old.role, new.role), disabled=(old.disabled, new.disabled), full_name=(old.full_name, new.full_name)
+        )
+        if said:
+            audit.record(store, who, "changed an account", None, rows, None, name=old.name, **said)
+    return bool(said)
 
 
 def set_password(store: Store, account: Account, password: str | None, who: str) -> None:
@@ -97,10 +116,13 @@ def set_password(store: Store, account: Account, password: str | None, who: str)
             raise StoreError("A password must not be your name.")
     hashed = password and generate_password_hash(unicodedata.normalize("NFKC", password))
     with store.transaction():
-        store.rows("UPDATE accounts SET password_hash = ? WHERE id = ?", hashed, account.id)
+        audit.require_sound(store, rows := audit.rows_of("account", [account.id]))
         store.rows("DELETE FROM credentials WHERE account_id = ?", account.id)
-        action = "set a password" if password else "cleared a password"
-        audit.record(store, who, action, None, [("account", account.id)], name=account.name)
+        update = "UPDATE accounts SET password_hash = ?1 WHERE id = ?2 AND password_hash IS NOT ?1 RETURNING id"
+        if store.value(update, hashed, account.id):
+            audit.record(
+                store, who, "set a password" if password else "cleared a password", None, rows, name=account.name
+            )
 
 
 def with_password(store: Store, name: str, password: str) -> Account | None:

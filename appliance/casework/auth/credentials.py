@@ -32,7 +32,9 @@ def _hash(secret: str) -> str:
 def grant(store: Store, kind: Kind, account: Account | None, label: str = "") -> str:
     secret = secrets.token_hex(24)
     with store.transaction():
-        store.rows("DELETE FROM credentials WHERE expires_at < ? OR kind = 'set-up' AND kind = ?", now(), kind)
+        # Only sessions are cleared away by the time, since the clock may be wrong.
+        spent = "DELETE FROM credentials WHERE kind = 'session' AND expires_at < ? OR kind = 'set-up' AND kind = ?"
+        store.rows(spent, now(), kind)
         store.insert(
             "credentials",
             sha256=_hash(secret),
@@ -61,6 +63,7 @@ def invite(store: Store, account: Account, who: str) -> str:
     """The account's password no longer works. Returns the secret of the link that sets a new one."""
     with store.transaction():
         accounts.set_password(store, account, None, who)
+        audit.record(store, who, "made a password link", name=account.name)
         return grant(store, "invitation", account)
 
 

@@ -4,14 +4,12 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from inkstand.casework import cases, documents
 from inkstand.casework.queue import jobs
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.files import Draft, keep_original
+from inkstand.casework.storage.files import Draft, is_kept, keep_original
 from inkstand.casework.storage.store import Store
-
-KNOWN = """SELECT d.id, state = 'failed' AS failed, disposed_at
-           FROM documents d LEFT JOIN cases c ON c.id = case_id WHERE sha256 = ? AND c.name IS ?"""
 
 
 @dataclass(frozen=True)
@@ -24,28 +22,26 @@ class Arrival:
     who: str | None = None
 
 
-def supersede(store: Store, earlier_id: int, later_id: int, who: str) -> None:
-    store.rows("UPDATE documents SET superseded_by = ? WHERE id = ?", later_id, earlier_id)
-    audit.record(store, who, "superseded", earlier_id, [("document", earlier_id)], by=later_id)
-
-
 def record(store: Store, draft: Draft, arrival: Arrival, case: str | None) -> int:
     """Call it in a transaction. Returns the document's id. Bytes that the case already has only gain an arrival."""
-    known = store.rows(KNOWN, draft.sha256, case)
-    if not known and _unless_disposed(store, case) != case:
-        return record(store, draft, arrival, None)
-    if known:
-        document_id, to_analyse, disposed_at = known[0]["id"], known[0]["failed"], known[0]["disposed_at"]
-        store.rows("UPDATE documents SET superseded_by = NULL WHERE id = ?", document_id)
-    else:
-        store.rows("INSERT OR IGNORE INTO originals (sha256, size_bytes) VALUES (?, ?)", draft.sha256, draft.size_bytes)
-        document_id, to_analyse, disposed_at = _add_document(store, draft.sha256, arrival.name, case), True, None
-    if not disposed_at:
-        keep_original(store, draft)
-    if to_analyse:
+    case = _unless_disposed(store, case)
+    case_id = store.value("SELECT id FROM cases WHERE name = ?", case)
+    known = documents.holding(store, draft.sha256, case_id) if case_id or not case else None
+    keep(store, draft, arrival.who or arrival.source)
+    document_id = known.id if known else _add_document(store, draft.sha256, arrival.name, case)
+    if not known or known.state == "failed":
         jobs.enqueue(store, document_id)
     _add_arrival(store, document_id, arrival, draft.sha256, case)
-    return int(document_id)
+    return document_id
+
+
+def keep(store: Store, draft: Draft, who: str) -> None:
+    """A sound copy takes the place of a damaged or missing original."""
+    was_kept = is_kept(store, draft.sha256)
+    store.rows("INSERT OR IGNORE INTO originals (sha256, size_bytes) VALUES (?, ?)", draft.sha256, draft.size_bytes)
+    if keep_original(store, draft) and was_kept:
+        audit.record(store, who, "put back a damaged original", sha256=draft.sha256)
+        jobs.after_mending(store, draft.sha256)
 
 
 def record_refusal(store: Store, arrival: Arrival, case: str | None, cause: str) -> int:
@@ -58,7 +54,7 @@ def record_refusal(store: Store, arrival: Arrival, case: str | None, cause: str)
 
 def _unless_disposed(store: Store, case: str | None) -> str | None:
     """What is new to a case that has been disposed of waits in the tray."""
-    return None if store.value("SELECT 1 FROM cases JOIN disposals USING (id) WHERE name = ?", case) else case
+    return None if cases.is_disposed(store, case) else case
 
 
 def _add_document(store: Store, sha256: str | None, name: str, case: str | None) -> int:
@@ -80,7 +76,8 @@ def _add_arrival(store: Store, document_id: int, arrival: Arrival, sha256: str |
         scan_request_id=arrival.scan_request_id,
         arrived_at=now(),
     )
-    rows: list[audit.Row] = [("document", document_id), ("arrival", arrival_id)]
+    is_new = not audit.latest_seal(store, f"document {document_id}")[0]
+    rows = [*audit.rows_of("document", [document_id] * is_new), *audit.rows_of("arrival", [arrival_id])]
     audit.record(
         store, arrival.who or arrival.source, "arrived", document_id, rows, name=arrival.name, sha256=sha256, case=case
     )

@@ -20,7 +20,8 @@ def enqueue(store: Store, document_id: int) -> None:
     queued = """UPDATE documents SET state = 'queued', error = NULL, dismissed_at = NULL
                 WHERE id = ? AND disposed_at IS NULL RETURNING id"""
     if store.value(queued, document_id):
-        store.rows("INSERT OR IGNORE INTO jobs (document_id) VALUES (?)", document_id)
+        again = "ON CONFLICT DO UPDATE SET asked = asked + 1, crashes = 0"
+        store.rows(f"INSERT INTO jobs (document_id) VALUES (?) {again}", document_id)
         wake(store.folder, "supervisor")
 
 
@@ -56,6 +57,12 @@ def claim(store: Store, worker: str) -> int | None:
     return document_id
 
 
+def times_asked(store: Store, document_id: int) -> int | None:
+    """If this changes during an analysis, the job must stay in the queue, however that analysis ends."""
+    asked: int | None = store.value("SELECT asked FROM jobs WHERE document_id = ?", document_id)
+    return asked
+
+
 def finish(store: Store, document_id: int) -> None:
     store.rows("DELETE FROM jobs WHERE document_id = ?", document_id)
     store.rows("UPDATE documents SET state = 'done' WHERE id = ?", document_id)
@@ -75,10 +82,17 @@ def retry(store: Store, document_id: int, who: str) -> None:
             audit.record(store, who, "tried again", document_id)
 
 
+def after_mending(store: Store, sha256: str) -> None:
+    """Whatever failed while this original was damaged is analysed again."""
+    for document_id in store.column("SELECT id FROM documents WHERE sha256 = ? AND state != 'done'", sha256):
+        enqueue(store, document_id)
+
+
 def dismiss(store: Store, document_id: int, who: str) -> None:
     """Takes a failure off the status page. The document stays."""
     with store.transaction():
-        dismissed = "UPDATE documents SET dismissed_at = ? WHERE id = ? AND state = 'failed' RETURNING id"
+        dismissed = """UPDATE documents SET dismissed_at = ? WHERE id = ? AND state = 'failed' AND dismissed_at IS NULL
+                       RETURNING id"""
         if store.value(dismissed, now(), document_id):
             audit.record(store, who, "dismissed a failure", document_id)
 

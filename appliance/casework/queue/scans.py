@@ -6,7 +6,8 @@ from typing import Literal
 from inkstand.casework.queue.wakeups import wake
 from inkstand.casework.storage import audit
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 from inkstand.drivers.scanner_options import Source
 
 INTERRUPTED = "The appliance stopped during the scan. Scan the pages that are not listed again."

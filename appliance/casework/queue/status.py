@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
-from inkstand.casework.storage.store import STORAGE_ERRORS, Store, as_text
+from inkstand.casework.storage.database import STORAGE_ERRORS
+from inkstand.casework.storage.store import Store, as_text
 
 State: TypeAlias = Literal["starting", "ready", "busy", "absent", "fault"]
 Part: TypeAlias = Literal["scanner", "inbox", "analysis", "page"]

@@ -15,8 +15,8 @@ from inkstand.analysis.results import Analysis
 from inkstand.analysis.writer.lda import VECTOR
 from inkstand.analysis.writer.score import Hands, LineVectors, score_of
 from inkstand.casework import runs
-from inkstand.casework.storage.files import INDEX, drafted
-from inkstand.casework.storage.store import Store
+from inkstand.casework.storage.files import drafted
+from inkstand.casework.storage.store import INDEX, Store
 from inkstand.models import WRITER_MEMBERS, model_version
 
 ROW = np.dtype([("run", "<i8"), ("commonness", "<f4"), ("step", "<f4"), ("direction", "i1", WRITER_MEMBERS * VECTOR)])

@@ -9,7 +9,8 @@ from inkstand.analysis.evidence.comparison import Pool
 from inkstand.analysis.evidence.declining import about
 from inkstand.analysis.results import Analysis
 from inkstand.casework.search import index
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import Store
 
 LEADS_ONLY = "These are leads, not identifications: some document comes first even if its writer is a stranger."
 NO_LEADS = "No other stored document has handwriting."
@@ -17,7 +18,8 @@ CURRENT_PAGE = """
     SELECT d.id, d.name, c.name AS "case", number AS page, w.name AS writer
     FROM pages JOIN documents d ON d.id = document_id
     LEFT JOIN cases c ON c.id = d.case_id LEFT JOIN exhibits e ON e.id = exhibit_id
-    LEFT JOIN writers w ON w.id = writer_id WHERE run_id = ? AND superseded_by IS NULL AND disposed_at IS NULL
+    LEFT JOIN writers w ON w.id = writer_id
+    WHERE run_id = ? AND superseded_by IS NULL AND disposed_at IS NULL AND d.discarded IS NOT 1
 """
 NOT_SEARCHED = """
     SELECT count(*) FROM documents WHERE disposed_at IS NULL AND superseded_by IS NULL AND id IN (
@@ -37,6 +39,21 @@ class Lead:
     page: int
     score: float
     writer: str | None
+
+
+def close_to_home(store: Store, document_id: int) -> set[int]:
+    """Every copy of each file that is in a case, or in a comparison, with a copy of this one."""
+    query = """
+        WITH copies AS (SELECT id, case_id FROM documents WHERE sha256 = (SELECT sha256 FROM documents WHERE id = ?)),
+        compared AS (SELECT run_id, document_id FROM run_inputs JOIN runs ON id = input_run_id)
+        SELECT id FROM documents WHERE sha256 IN (
+            SELECT sha256 FROM documents WHERE id IN (SELECT id FROM copies) OR case_id IN (SELECT case_id FROM copies)
+                OR id IN (SELECT document_id FROM compared WHERE run_id IN (
+                    SELECT run_id FROM compared WHERE document_id IN (SELECT id FROM copies)
+                ))
+        )
+    """
+    return set(store.column(query, document_id))
 
 
 def leads_for(

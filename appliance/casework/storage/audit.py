@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal, TypeAlias
 
+from inkstand.casework.storage import database
 from inkstand.casework.storage.clock import now
-from inkstand.casework.storage.store import Store
+from inkstand.casework.storage.database import Database
+from inkstand.casework.storage.errors import StoreError
 
 Kind: TypeAlias = Literal[
     "document",
@@ -26,14 +27,18 @@ Kind: TypeAlias = Literal[
     "reference collection",
     "case reference",
     "run reference",
+    "basis",
+    "region",
+    "region run",
+    "discarded document",
+    "discarded exhibit",
+    "merger",
 ]
 Row: TypeAlias = tuple[Kind, int]
 
 START = "0" * 64
 # Who makes and restores backups.
 BACKUP = "the backup"
-# The action of the entries with which 0.1.0 and 0.2.0 sealed a store that had no log.
-ADOPTED = "adopted"
 SELECT = "SELECT id, at, who, action, document_id, case_id, details, hash FROM audit"
 # What a seal covers, each with its id first. These are part of the store format.
 SEALED: dict[Kind, str] = {
@@ -42,9 +47,11 @@ SEALED: dict[Kind, str] = {
     "arrival": "SELECT id, document_id, source, name, device, settings, arrived_at FROM arrivals",
     "correction": "SELECT id, document_id, page, who, change, made_at FROM corrections",
     "run": """SELECT id, kind, document_id, page, corrections, software_version, model_version, made_at, result,
-                  (SELECT group_concat(side || input_run_id) FROM run_inputs WHERE run_id = id) AS inputs FROM runs""",
-    "pages": """SELECT id, (SELECT group_concat(number || ' ' || run_id || style) FROM pages WHERE document_id = id)
-                AS pages FROM documents WHERE id IN (SELECT document_id FROM pages)""",
+                  (SELECT group_concat(side || input_run_id ORDER BY side, input_run_id) FROM run_inputs
+                   WHERE run_id = id) AS inputs FROM runs""",
+    "pages": """SELECT id, (SELECT group_concat(number || ' ' || run_id || style ORDER BY number) FROM pages
+                            WHERE document_id = id) AS pages
+                FROM documents WHERE id IN (SELECT document_id FROM pages)""",
     "pairing": "SELECT id, questioned_id, writer_id, subject FROM pairings",
     "writer": "SELECT id, case_id, name FROM writers",
     "exhibit": "SELECT id, case_id, label, description, writer_id FROM exhibits",
@@ -55,7 +62,14 @@ SEALED: dict[Kind, str] = {
     "reference collection": "SELECT id FROM reference_collections",
     "case reference": "SELECT id, collection_id FROM case_references",
     "run reference": "SELECT id, collection_id, analyses FROM run_references",
+    "basis": "SELECT id, case_id, basis FROM pairings",
+    "region": "SELECT id, document_id, page, box, exhibit_id, run_id FROM regions",
+    "region run": "SELECT id, region_id FROM runs WHERE region_id NOT NULL",
+    "discarded document": "SELECT id, discarded FROM documents WHERE discarded NOT NULL",
+    "discarded exhibit": "SELECT id, discarded FROM exhibits WHERE discarded NOT NULL",
+    "merger": "SELECT id, merged_into FROM cases WHERE merged_into NOT NULL",
 }
+ENTRIES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -75,11 +89,20 @@ class Entry:
         return digest_of(astuple(self)[:-1])
 
     @property
-    def particulars(self) -> dict[str, Any]:
+    def particulars(self) -> str:
         """For people to read."""
-        return {
-            name: value for name, value in json.loads(self.details).items() if name != "seals" and value is not None
-        }
+        said = [
+            f"{name.replace('_', ' ')} {_in_words(value)}"
+            for name, value in json.loads(self.details).items()
+            if value is not None and not name.endswith(("seals", "_ids"))
+        ]
+        return "; ".join(said)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{word} {'none' if each is None else f'“{each}”'}" for word, each in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def digest_of(values: Iterable[object]) -> str:
@@ -91,7 +114,7 @@ def chained(previous_hash: str, digest: str) -> str:
 
 
 def record(
-    store: Store,
+    store: Database,
     who: str,
     action: str,
     document_id: int | None = None,
@@ -108,46 +131,61 @@ def record(
         store.insert("audit", **vars(replace(entry, hash=chained(last_hash, entry.digest))))
 
 
-def _seal(store: Store, kind: Kind, id_: int) -> str:
-    (row,) = sealed_rows(store, kind, "id = ?", id_)
-    return digest_of(row)
+def _seal(store: Database, kind: Kind, id_: int) -> str | None:
+    return next(map(digest_of, sealed_rows(store, kind, "id = ?", id_)), None)
 
 
-def sealed_rows(store: Store, kind: Kind, condition: str, *values: object) -> list[sqlite3.Row]:
+def sealed_rows(store: Database, kind: Kind, condition: str, *values: object) -> list[database.Row]:
     return store.rows(f"SELECT sealed.* FROM ({SEALED[kind]}) sealed WHERE {condition} ORDER BY id", *values)
 
 
-def head(store: Store) -> tuple[int, str]:
+def rows_of(kind: Kind, ids: Iterable[int]) -> list[Row]:
+    return [(kind, id_) for id_ in ids]
+
+
+def latest_seal(store: Database, name: str) -> tuple[str | None, int | None]:
+    """A row's digest, and the entry that gives it."""
+    found = store.rows("SELECT digest, entry_id FROM seals WHERE name = ?", name)
+    return (found[0]["digest"], found[0]["entry_id"]) if found else (None, None)
+
+
+def require_sound(store: Database, rows: Iterable[Row]) -> None:
+    """Call it before a row is changed or relied on. Sealing a damaged one afresh would hide the damage for good."""
+    for kind, id_ in rows:
+        if _seal(store, kind, id_) != latest_seal(store, f"{kind} {id_}")[0]:
+            cause = f"The record of {kind} {id_} is not as the audit log left it, so this was not done."
+            raise StoreError(f"{cause} Run `inkstand verify`, and restore the store from a backup.")
+
+
+def changes(**old_and_new: tuple[object, object]) -> dict[str, Any]:
+    """Details for an entry: each value that differs, from what and to what."""
+    return {name: {"from": old, "to": new} for name, (old, new) in old_and_new.items() if old != new}
+
+
+def head(store: Database) -> tuple[int, str]:
     """The last entry's number and hash."""
     rows = store.rows("SELECT id, hash FROM audit ORDER BY id DESC LIMIT 1")
     return (rows[0]["id"], rows[0]["hash"]) if rows else (0, START)
 
 
-def entries(store: Store, document_id: int | None = None) -> Iterator[Entry]:
-    if document_id is None:
-        rows = store.stream(f"{SELECT} ORDER BY id")
-    else:
-        rows = store.stream(f"{SELECT} WHERE document_id = ? ORDER BY id", document_id)
-    return (Entry(**row) for row in rows)
+def entries(store: Database, document_id: int | None = None) -> Iterator[Entry]:
+    """A few at a time, so that a slow reader holds no snapshot open."""
+    condition, values = ("", []) if document_id is None else ("AND document_id = ?", [document_id])
+    query, last_id = f"{SELECT} WHERE id > ? {condition} ORDER BY id LIMIT {ENTRIES_AT_ONCE}", 0
+    while rows := store.rows(query, last_id, *values):
+        yield from (Entry(**row) for row in rows)
+        last_id = rows[-1]["id"]
 
 
-def latest_of_case(store: Store, case_id: int, count: int, skip: int) -> list[Entry]:
-    query = f"""{SELECT} WHERE case_id = ? OR document_id IN (SELECT id FROM documents WHERE case_id = ?)
-               ORDER BY id DESC LIMIT ? OFFSET ?"""
-    return [Entry(**row) for row in store.rows(query, case_id, case_id, count, skip)]
-
-
-def latest_by_backup(store: Store, actions: tuple[str, str]) -> Entry | None:
+def latest_by_backup(store: Database, actions: tuple[str, str]) -> Entry | None:
     # The name is in the statement, so that SQLite uses the index of these entries.
     query = f"{SELECT} WHERE who = '{BACKUP}' AND action IN (?, ?) ORDER BY id DESC LIMIT 1"
     return next((Entry(**row) for row in store.rows(query, *actions)), None)
 
 
-def hash_at(store: Store, entry_id: int) -> str:
+def by_backup(store: Database, action: str) -> list[Entry]:
+    return [Entry(**row) for row in store.rows(f"{SELECT} WHERE who = '{BACKUP}' AND action = ?", action)]
+
+
+def hash_at(store: Database, entry_id: int) -> str:
     return str(store.value("SELECT hash FROM audit WHERE id = ?", entry_id) or START)
-
-
-def latest_time(store: Store) -> str | None:
-    """Among the last entries, whose order is not the clock's if that has gone back."""
-    latest: str | None = store.value("SELECT max(at) FROM (SELECT at FROM audit ORDER BY id DESC LIMIT 100)")
-    return latest

@@ -6,18 +6,21 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.store import DRAFTS, ORIGINALS, PAGES, RESTORING, Store
 
-DRAFTS, ORIGINALS, PAGES, INDEX = "drafts", "originals", "pages", "index"
 # The hashes of the originals and reports that a store must hold.
 KEPT = """SELECT sha256 FROM documents WHERE sha256 NOT NULL AND disposed_at IS NULL
           UNION SELECT sha256 FROM reports WHERE case_id NOT IN (SELECT id FROM disposals)"""
-DISPOSED = f"SELECT sha256 FROM originals UNION SELECT sha256 FROM reports EXCEPT SELECT sha256 FROM ({KEPT})"
+# Each picture ends with this and a SHA-256 of its name and content. Those of 0.2.0 have neither.
+PICTURE_MARK = b"\0inkstand"
+PICTURE_END_BYTES = len(PICTURE_MARK) + 32
+MEND = "Upload a sound copy, or run `inkstand restore --repair`."
 # Left free, so that the database can still record what was taken in, and say that the disk is full.
 RESERVE_BYTES, RESERVE_SHARE = 500_000_000, 0.1
 
@@ -42,7 +45,11 @@ class Draft:
 
 
 def kept_hashes(store: Store) -> set[str]:
-    return {sha256 for (sha256,) in store.rows(KEPT)}
+    return set(store.column(KEPT))
+
+
+def is_kept(store: Store, sha256: str) -> bool:
+    return bool(store.value(f"SELECT 1 FROM ({KEPT}) WHERE sha256 = ?", sha256))
 
 
 def original_place(sha256: str) -> str:
@@ -55,11 +62,7 @@ def original_path(store: Store, sha256: str) -> Path:
 
 
 def picture_path(store: Store, sha256: str, page: int, kind: str) -> Path:
-    return store.folder / PAGES / sha256[:2] / f"{sha256}-{page}-{kind}.png"
-
-
-def pen_path(store: Store, sha256: str, page: int) -> Path:
-    return picture_path(store, sha256, page, "pen").with_suffix(".json")
+    return store.folder / PAGES / sha256[:2] / f"{sha256}-{page}-{kind}.{'json' if kind == 'pen' else 'png'}"
 
 
 def room_bytes(folder: Path, reserves: float = 1) -> int:
@@ -94,30 +97,52 @@ def drafted(store: Store, chunks: Iterable[bytes]) -> Iterator[Draft]:
 
 
 def discard_drafts(store: Store) -> None:
-    """Those that a killed process left. Call it only while nothing is writing."""
-    shutil.rmtree(store.folder / DRAFTS, ignore_errors=True)
+    """What a killed process or restore left. Call it only while nothing is writing."""
+    for name in (DRAFTS, RESTORING):
+        shutil.rmtree(store.folder / name, ignore_errors=True)
 
 
-def keep_original(store: Store, draft: Draft) -> None:
-    """Call it in the transaction that records the original, so that no disposal removes it in between."""
-    if not (path := original_path(store, draft.sha256)).exists():
+def sha256_of(path: Path) -> str | None:
+    """None if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def keep_original(store: Store, draft: Draft) -> bool:
+    """False if a sound copy was there. Call it in the transaction that records it, or a disposal could come between."""
+    if is_wanted := sha256_of(path := original_path(store, draft.sha256)) != draft.sha256:
         draft.publish(path)
+    return is_wanted
 
 
-def remove_disposed(store: Store) -> None:
-    """The originals that no case needs. Each goes after its pictures, so that it marks unfinished work."""
-    with store.transaction():
-        for (sha256,) in store.rows(DISPOSED):
-            if (original := original_path(store, sha256)).exists():
-                for picture in (store.folder / PAGES / sha256[:2]).glob(f"{sha256}-*"):
-                    picture.unlink()
-                original.unlink()
-
-
-def write_whole(store: Store, path: Path, data: bytes) -> None:
+def write_picture(store: Store, path: Path, data: bytes) -> None:
     require_room(store, len(data), reserves=0.5)
-    with drafted(store, [data]) as draft:
+    with drafted(store, [data, _picture_end(path, data)]) as draft:
         draft.publish(path)
+
+
+def read_picture(path: Path) -> bytes | None:
+    """None unless it is what was written under this name."""
+    try:
+        stored = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    data = stored[:-PICTURE_END_BYTES]
+    return data if stored.endswith(_picture_end(path, data)) else None
+
+
+def _picture_end(path: Path, data: bytes) -> bytes:
+    return PICTURE_MARK + hashlib.sha256(path.name.encode() + data).digest()
+
+
+def damaged_pictures(store: Store) -> Iterator[Path]:
+    for path in sorted((store.folder / PAGES).glob("*/*")):
+        with suppress(FileNotFoundError):  # disposed of meanwhile
+            if read_picture(path) is None and path.read_bytes()[-PICTURE_END_BYTES:].startswith(PICTURE_MARK):
+                yield path
 
 
 def open_original(store: Store, sha256: str) -> BinaryIO:
@@ -128,9 +153,9 @@ def open_original(store: Store, sha256: str) -> BinaryIO:
             found = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             cause = f"The stored original cannot be read ({error.strerror})."
-            raise StoreError(f"{cause} Restore it from a backup.") from error
+            raise StoreError(f"{cause} {MEND}") from error
         if found != sha256:
-            raise StoreError("The stored original no longer matches its SHA-256. Restore it from a backup.")
+            raise StoreError(f"The stored original no longer matches its SHA-256. {MEND}")
         on_failure.pop_all()
     file.seek(0)
     return file

@@ -1,27 +1,21 @@
-"""Opens the data folder and its SQLite database. Each process, or web request, has its own `Store`."""
+"""Makes, opens and upgrades the data folder. Each process, or web request, has its own `Store`."""
 
 import fcntl
 import os
 import shutil
-import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
 
-from inkstand.drivers.errors import RefusalError
+from inkstand.casework.storage import audit
+from inkstand.casework.storage.database import DATABASE_ERRORS, STORAGE_OR_DAMAGE_ERRORS, Database
+from inkstand.casework.storage.errors import StoreError
 
-OLDEST_FORMAT, FORMAT_VERSION = 2, 4
+OLDEST_FORMAT, FORMAT_VERSION = 2, 5
 SCHEMA = Path(__file__).with_name("schema")
-DATABASE = "inkstand.sqlite3"
-# What a full or failing disk raises.
-STORAGE_ERRORS = (OSError, sqlite3.OperationalError)
-# The same, and what a damaged database raises.
-STORAGE_OR_DAMAGE_ERRORS = (OSError, sqlite3.DatabaseError)
-
-
-class StoreError(RefusalError):
-    pass
+DATABASE, JOURNAL = "inkstand.sqlite3", "inkstand.sqlite3-wal"
+DRAFTS, ORIGINALS, PAGES, INDEX, RESTORING = "drafts", "originals", "pages", "index", "restoring"
 
 
 def as_text(file_name: str) -> str:
@@ -29,52 +23,32 @@ def as_text(file_name: str) -> str:
     return os.fsencode(file_name).decode(errors="backslashreplace")
 
 
-def create_store(folder: Path) -> None:
-    """Leaves an existing store as it is."""
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (folder / "create.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            # SQLite gives its journal files the database's own permissions.
-            os.close(os.open(folder / DATABASE, os.O_CREAT | os.O_RDWR, 0o600))
-            connection = sqlite3.connect(folder / DATABASE)
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                schema = (SCHEMA / f"{OLDEST_FORMAT}.sql").read_text()
-                connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
-            connection.close()
-    except STORAGE_OR_DAMAGE_ERRORS as error:
-        raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
-
-
-def open_copy(database: Path, folder: Path) -> "Store":
-    """Makes a store in the folder from what `Store.copy_to` wrote, which is only read."""
-    (folder / DATABASE).touch(0o600)
-    shutil.copyfile(database, folder / DATABASE)
-    with closing(sqlite3.connect(folder / DATABASE)) as connection:
-        connection.execute("PRAGMA journal_mode = WAL")
-    return Store(folder)
-
-
-class Store:
-    def __init__(self, folder: Path) -> None:
-        if not os.access(folder / DATABASE, os.R_OK):
-            raise StoreError(f"There is no readable store in {folder}. Name its folder with --data.")
+class Store(Database):
+    def __init__(self, folder: Path, database: Path | None = None) -> None:
+        """`database` is a copy, to be read in place of the folder's own."""
         self.folder = folder
-        self._connection = sqlite3.connect(folder / DATABASE, timeout=30, isolation_level=None)
-        self._connection.row_factory = sqlite3.Row
-        # SQLite itself folds the case of ASCII letters alone.
-        self._connection.create_function("folded", 1, lambda text: text and text.casefold(), deterministic=True)
+        if not os.access(folder / DATABASE, os.R_OK):
+            _require_nothing_lost(folder)
+            raise StoreError(f"There is no readable store in {folder}. Name its folder with --data.")
         try:
-            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
-            if OLDEST_FORMAT <= self.value("PRAGMA user_version") < FORMAT_VERSION:
-                self._upgrade()
-            version = self.value("PRAGMA user_version")
-        except sqlite3.DatabaseError as error:
-            self.close()
+            super().__init__(database or folder / DATABASE)
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+        except DATABASE_ERRORS as error:
             raise StoreError(f"The store in {folder} cannot be opened: {error}.") from error
+
+    def _prepare(self) -> None:
+        # With `secure_delete` always on, no page keeps an old copy of what a disposal later erases.
+        self.rows("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        if OLDEST_FORMAT <= self.value("PRAGMA user_version") < FORMAT_VERSION:
+            self._upgrade()
+        if not (version := self.value("PRAGMA user_version")):
+            _require_nothing_lost(self.folder)
         if version != FORMAT_VERSION:
-            self.close()
-            cause = f"The store in {folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
+            cause = f"The store in {self.folder} has format {version}; this Inkstand reads format {FORMAT_VERSION}."
             remedy = " Open it once with Inkstand 0.2.0, as `inkstand list` does, and that upgrades it."
             raise StoreError(cause + remedy if version == 1 else cause)
 
@@ -83,55 +57,56 @@ class Store:
         with self.transaction():
             found = self.value("PRAGMA user_version")
             for version in range(found + 1, FORMAT_VERSION + 1):
-                statement = ""
-                for line in (SCHEMA / f"{version}.sql").read_text().splitlines(keepends=True):
-                    if sqlite3.complete_statement(statement := statement + line):  # `executescript` would commit
-                        self.rows(statement)
-                        statement = ""
+                self.rows((SCHEMA / f"{version}.sql").read_text())
+            if found < 5 and (run_ids := self.column("SELECT id FROM pairings")):
+                bases: list[audit.Row] = [("basis", run_id) for run_id in run_ids]
+                audit.record(self, "upgrade", "recorded each comparison's basis", rows=bases)
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+def create_store(folder: Path) -> None:
+    """Leaves an existing store as it is."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (folder / "create.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / DATABASE).exists() or not (folder / DATABASE).stat().st_size:
+                _require_nothing_lost(folder)
+                (folder / DATABASE).touch(0o600)  # SQLite gives its journal files the same permissions
+            with Database(folder / DATABASE) as database:
+                if not database.value("PRAGMA user_version"):
+                    _require_nothing_lost(folder)
+                    schema = (SCHEMA / f"{OLDEST_FORMAT}.sql").read_text()
+                    database.rows(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT;")
+    except STORAGE_OR_DAMAGE_ERRORS as error:
+        raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
 
-    def close(self) -> None:
-        self._connection.close()
 
-    def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        """Runs any statement."""
-        return self._connection.execute(sql, values).fetchall()
+def _require_nothing_lost(folder: Path) -> None:
+    """A new, empty store in place of a lost one would look healthy."""
+    if any(folder.glob(f"{ORIGINALS}/*/*")) or os.path.exists(folder / RESTORING):  # noqa: PTH110, which never raises
+        cause = f"{folder} holds a store's files, but its database is missing or empty."
+        raise StoreError(f"{cause} Bring it back from a backup with `inkstand restore`.")
 
-    def insert(self, table: str, /, **columns: object) -> int:
-        """Returns the new row's id."""
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-        return self._connection.execute(statement, tuple(columns.values())).lastrowid or 0
 
-    def copy_to(self, folder: Path) -> None:
-        """The database as it is at one moment, while writers go on."""
-        self.rows("VACUUM INTO CAST(? AS TEXT)", os.fsencode(folder / DATABASE))
+def open_copy(database: Path, folder: Path) -> Store:
+    """Makes a store in the folder from what `Store.copy_to` wrote, which is only read."""
+    (folder / DATABASE).touch(0o600)
+    shutil.copyfile(database, folder / DATABASE)
+    with Database(folder / DATABASE) as copy:
+        copy.rows("PRAGMA journal_mode = WAL")
+    return Store(folder)
 
-    def stream(self, sql: str, *values: object) -> Iterator[sqlite3.Row]:
-        return self._connection.execute(sql, values)
 
-    def value(self, sql: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
-        rows = self.rows(sql, *values)
-        return rows[0][0] if rows else None
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Reads see one moment, and writers go on."""
-        self._connection.execute("BEGIN")
-        with self._connection:
-            yield
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Nested uses join the outer one."""
-        if self._connection.in_transaction:
-            yield
-            return
-        self._connection.execute("BEGIN IMMEDIATE")
-        with self._connection:
-            yield
+@contextmanager
+def opened_to_read(folder: Path) -> Iterator[Store]:
+    """Even on a disk that has become read-only. SQLite must write beside a database, so it then reads a copy."""
+    if os.access(folder, os.W_OK) or not os.access(folder / DATABASE, os.R_OK):
+        with Store(folder) as store:
+            yield store
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copyfile(folder / DATABASE, Path(scratch, DATABASE))
+        with suppress(FileNotFoundError):
+            shutil.copyfile(folder / JOURNAL, Path(scratch, JOURNAL))
+        with Store(folder, copy) as store:
+            yield store

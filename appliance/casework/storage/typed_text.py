@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from inkstand.casework.storage.store import StoreError
+from inkstand.casework.storage.errors import StoreError
 
 LONGEST_NAME, LONGEST_NOTE = 200, 20_000
 

@@ -1,26 +1,30 @@
-"""Checks a store against itself: the database, the audit log, the rows that it seals, and the originals."""
+"""Checks a store against itself: the database, the audit log, the rows that it seals, and the files."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
 from inkstand.casework.storage import audit
-from inkstand.casework.storage.files import kept_hashes, open_original
-from inkstand.casework.storage.store import Store, StoreError
+from inkstand.casework.storage.database import DATABASE_ERRORS
+from inkstand.casework.storage.errors import StoreError
+from inkstand.casework.storage.files import damaged_pictures, kept_hashes, open_original
+from inkstand.casework.storage.store import Store
 
 Fault: TypeAlias = dict[str, str]
 
 
 def faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
     yield from record_faults(store, heads)
-    with suppress(sqlite3.DatabaseError):  # reported above
+    with suppress(*DATABASE_ERRORS):  # reported above
         for sha256 in sorted(kept_hashes(store)):
             try:
                 open_original(store, sha256).close()
             except StoreError as error:
                 yield {"sha256": sha256, "fault": str(error)}
+    for picture in damaged_pictures(store):
+        remedy = "It is made again from its original when it is next needed, or by `inkstand restore --repair`."
+        yield {"file": picture.name, "fault": f"This picture is damaged, or is of another page. {remedy}"}
 
 
 def record_faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
@@ -33,7 +37,7 @@ def record_faults(store: Store, heads: Sequence[str] = ()) -> Iterator[Fault]:
             yield from _log_faults(store, set(heads), seals)
             rows = ((f"{kind} {row['id']}", row) for kind, query in audit.SEALED.items() for row in store.stream(query))
             yield from seal_faults(rows, seals)
-    except sqlite3.DatabaseError as error:
+    except DATABASE_ERRORS as error:
         yield {"fault": f"The database is damaged: {error}"}
 
 

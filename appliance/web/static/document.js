@@ -8,13 +8,13 @@ const GRIP_PX = 14;
 
 function start(viewer) {
   const [drawn, hint] = [viewer.element.querySelector(".drawn"), document.getElementById("hint")];
-  const { typed, mark, measured } = document.forms;
+  const { typed, mark, measured, region } = document.forms;
   const at = ({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`;
   const isDrag = (a, b) => Math.hypot(b.x - a.x, b.y - a.y) * viewer.zoom > SMALLEST_DRAG_PX;
 
   function clear() {
     drawn.removeAttribute("d");
-    for (const form of [mark, measured]) if (form) form.hidden = true;
+    for (const form of [mark, measured, region]) if (form) form.hidden = true;
     hint.value = document.querySelector("[name=tool]:checked").dataset.hint;
   }
 
@@ -66,6 +66,10 @@ function start(viewer) {
       [mark.box.value, mark.letter.value, mark.hidden] = [box, "", false];
       mark.letter.focus();
     }),
+    region: boxing((box) => {
+      [region.box.value, region.hidden] = [box, false];
+      region.exhibit.focus();
+    }),
     split: () => ({ end: (to) => correct("split", { at: at(to) }) }),
     join: () => ({ end: (to) => correct("join", { at: at(to) }) }),
     reject(_, target) {
@@ -80,7 +84,7 @@ function start(viewer) {
     return tool?.(viewer.place(event), event.target);
   };
   for (const choice of document.querySelectorAll("[name=tool]")) choice.addEventListener("change", clear);
-  for (const form of [mark, measured]) form?.addEventListener("submit", () => setTimeout(clear));
+  for (const form of [mark, measured, region]) form?.addEventListener("submit", () => setTimeout(clear));
   document.addEventListener("keydown", ({ key }) => key === "Escape" && clear());
   onZoomButtons((factor) => viewer.nudge(factor), () => viewer.fit());
   replayOn(viewer);

@@ -1,0 +1,59 @@
+"""Whether a comparison is current. The table, the page, the report and the API all ask here."""
+
+import functools
+from collections.abc import Callable
+
+from inkstand.casework import items, references
+from inkstand.casework.items import Item, Key, Placed
+from inkstand.casework.pairings import Pairing
+from inkstand.casework.storage.store import Store
+from inkstand.models import model_version
+
+
+class Currency:
+    """It keeps what it has looked up, so make a new one for each view or transaction.
+
+    `calibration` is as `Reporting.title` gives it now.
+    """
+
+    def __init__(self, store: Store, calibration: str) -> None:
+        self._calibration = calibration
+        self._item: Callable[[Key], Item | None] = functools.cache(functools.partial(items.get, store))
+        self._in_exhibits = functools.cache(functools.partial(items.in_exhibits, store))
+        self._population = functools.cache(functools.partial(references.population_of, store))
+
+    def objection(self, pairing: Pairing) -> str | None:
+        """How the run's basis has changed. None while the run is current."""
+        basis = pairing.basis
+        if basis.models != model_version():
+            return "It was made with other models."
+        for placed in (basis.questioned, *basis.known):
+            if change := self._change_in(placed, pairing):
+                return f"{placed.key.tag()} {change}."
+        if pairing.writer_id:
+            known, left_out = known_writing(self._in_exhibits(pairing.case_id), pairing.writer_id)
+            if ({each.key for each in known}, left_out) != ({each.key for each in basis.known}, basis.left_out):
+                return "The writer's known documents have changed."
+        if pairing.population != self._population(pairing.case_id):
+            return "The reference writers have changed."
+        if basis.calibration != self._calibration:
+            return "The calibration, or the lab's verbal scale, has changed."
+        return None
+
+    def _change_in(self, placed: Placed, pairing: Pairing) -> str | None:
+        if not (item := self._item(placed.key)) or not item.is_current:
+            return "has been superseded, discarded or withdrawn"
+        if (item.case_id == pairing.case_id) != (placed.case_id == pairing.basis.questioned.case_id):
+            return "has moved to another case"
+        if item.role != placed.role:
+            return "has changed its role or its writer"
+        if item.state != "done" or item.analyses != placed.analyses:
+            return "has been corrected, or analysed again"
+        return None
+
+
+def known_writing(in_exhibits: list[Item], writer_id: int) -> tuple[list[Item], tuple[int, ...]]:
+    """A writer's items, and the documents of theirs that could not be read."""
+    own = [item for item in in_exhibits if item.writer_id == writer_id]
+    left_out = sorted({item.document_id for item in own if item.state == "failed"})
+    return [item for item in own if item.state != "failed"], tuple(left_out)
