@@ -7,7 +7,7 @@ INSTALL := -m pip install --quiet --constraint requirements.lock
 SCANNER := $(shell printf '\043include <sane/sane.h>\n' | $(CC) -E - >/dev/null 2>&1 && echo scanner)
 RUNTIME := .venv/installed$(SCANNER:%=-with-%)
 
-.PHONY: demo install test lint test-tflite-runtime test-arm test-installer test-rebuild fuzz benchmark models lock
+.PHONY: demo install test lint test-tflite-runtime test-arm test-installer test-rebuild test-record fuzz benchmark models lock
 
 demo: $(RUNTIME)
 	$(BIN)/inkstand demo
@@ -47,6 +47,10 @@ test-installer: .venv/installed-dev
 # Every step of `make models`, on a few pages.
 test-rebuild: .venv/installed-dev .venv/installed-training
 	$(BIN)/pytest tests/machines/test_rebuild.py
+
+# The rules of the case record, over a long run of random work. In memory, since it syncs at every step.
+test-record: .venv/installed-dev
+	TMPDIR=/dev/shm INKSTAND_STEPS=100000 $(BIN)/pytest -s tests/casework/test_record.py
 
 fuzz: .venv/installed-dev
 	$(BIN)/python -m tests.fuzzing 300000

@@ -193,25 +193,29 @@ lay_out_folders() {
     [ -d "$inbox" ] || install -d -m 750 -o inkstand -g inkstand "$inbox"
 }
 
-# Access lists leave the inbox's own owner and permissions as they are.
+# Access lists leave the inbox's own owner and permissions as they are. A disposal deletes the case's files there.
 open_inbox_to_tablets() {
     add_user tablets $SHARE_STATE
-    find "$inbox" -type d -exec setfacl -m u:tablets:rwx,d:u:tablets:rwx,u:inkstand:rx,d:u:inkstand:rx {} + ||
+    { mkdir -p "$inbox/@tablets" && setfacl -m u:tablets:x "$inbox" &&
+        find "$inbox" -type d -exec setfacl -m u:inkstand:rwx,d:u:inkstand:rwx {} + &&
+        find "$inbox/@tablets" -type d -exec setfacl -m g:tablets:rwx,d:g:tablets:rwx {} +; } ||
         refuse "$inbox cannot be opened to the tablets. If it is another server's share, add --no-share."
 }
 
 set_up_share() {
-    install -d -m 700 -o tablets -g tablets $SHARE_STATE /run/inkstand-share
-    local interfaces=$address only=yes
+    local interfaces=$address only=yes is_first=true
+    [ ! -e $SHARE_STATE/passdb.tdb ] || is_first=false
+    install -d -m 700 -o tablets -g tablets $SHARE_STATE
     case $address in 0.0.0.0 | ::) interfaces='' only=no ;; esac
-    sed -e "s|@INTERFACES@|$interfaces|; s|@BIND_ONLY@|$only|; s|@INBOX@|$inbox|; s|@USER@|tablets|" \
+    sed -e "s|@INTERFACES@|$interfaces|; s|@BIND_ONLY@|$only|; s|@INBOX@|$inbox|" \
         -e "s|@STATE@|$SHARE_STATE|; s|@RUN@|/run/inkstand-share|" "$HERE/config/smb.conf" >$SHARE_SETTINGS
     touch /etc/inkstand/smb-local.conf
-    if $new_password || ! pdbedit -s $SHARE_SETTINGS -L 2>/dev/null | grep -q ^tablets:; then
-        password=$(openssl rand -hex 10 | sed 's/..../&-/g; s/-$//')
-        printf '%s\n%s\n' "$password" "$password" | smbpasswd -c $SHARE_SETTINGS -s -a tablets >/dev/null
+    if $is_first; then
+        new_account=$(/usr/local/bin/inkstand tablet add tablets)
+    elif $new_password; then
+        new_account=$(/usr/local/bin/inkstand tablet reset tablets)
     fi
-    chown -R tablets: $SHARE_STATE /run/inkstand-share
+    /usr/local/bin/inkstand tablet list >/dev/null  # which makes any folder that is missing
 }
 
 take_over() {
@@ -221,10 +225,11 @@ take_over() {
     if [ -d /opt/inkstand ] && [ ! -L /opt/inkstand ]; then mv /opt/inkstand "$environment-before"; fi
     ln -sfn "$environment" /opt/inkstand
     install -m 755 "$HERE/config/inkstand.sh" /usr/local/bin/inkstand
+    install -m 755 "$HERE/config/inkstand-tablet.sh" "$environment/bin/inkstand-tablet"
     install -m 644 "$HERE"/systemd/inkstand* $UNITS
-    allow_folders inkstand "$store"
+    allow_folders inkstand "$store" "$inbox"
     allow_folders inkstand-backup "$store" "$backups"
-    allow_folders inkstand-share "$inbox"
+    allow_folders inkstand-share "$inbox/@tablets"
     local units=(inkstand.service inkstand-backup.timer)
     if $with_share; then
         set_up_share
@@ -253,14 +258,15 @@ report() {
 
 # A new password is shown however the run ends.
 clear_up() {
-    if [ "$password" ]; then
-        echo "Tablets use the share 'inbox' as the user 'tablets'. Its password is shown only now: $password"
+    if [ "$new_account" ]; then
+        echo "$new_account"
+        echo "Give each other tablet an account of its own, with 'inkstand tablet add NAME'."
     fi
     if [ "$environment" ] && [ "$(readlink /opt/inkstand)" != "$environment" ]; then rm -rf "$environment"; fi
     rm -rf "$scratch" $SETTINGS.new
 }
 
-address='' bundle='' environment='' password='' new_password=false with_share=true
+address='' bundle='' environment='' new_account='' new_password=false with_share=true
 # An upgrade keeps the earlier choice.
 if [ -f $UNITS/inkstand-share.service ] && ! systemctl --quiet is-enabled inkstand-share; then with_share=false; fi
 while [ $# -gt 0 ]; do

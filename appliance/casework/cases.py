@@ -155,11 +155,10 @@ def change_exhibit(store: Store, exhibit_id: int, label: str, description: str, 
         new = require_exhibit(store, exhibit_id)
         said = audit.changes(label=(old.label, new.label), writer=(old.writer, new.writer))
         if new.description != old.description:  # the log outlives a disposal, which must erase descriptions
-            said["description"] = "changed"
-            kept = f"The description was changed from “{old.description}” to “{new.description}”."
-            rows.append(
-                ("note", store.insert("notes", subject=old.subject, kind="custody", who=who, text=kept, made_at=now()))
-            )
+            text = f"The description was changed from “{old.description}” to “{new.description}”."
+            note_id = store.insert("notes", subject=old.subject, kind="custody", who=who, text=text, made_at=now())
+            rows.append(("note", note_id))
+            said["description"] = "as its custody notes say"
         if said:
             audit.record(store, who, "changed an exhibit", None, rows, old.case_id, exhibit=new.label, **said)
 

@@ -45,7 +45,9 @@ def score_plot(scores: ReferenceScores, score: float) -> Chart:
 def distributions(examination: Examination) -> dict[str, Chart]:
     result = examination.run.result
     a, b = (samples_in([sheet.analysis for sheet in side], result.unit) for side in examination.sheets.values())
-    both = (row for row in result.differences if any(a.get(row.name, ())) and any(b.get(row.name, ())))
+    both = (
+        row for row in result.differences if row.a and row.b and any(a.get(row.name, ())) and any(b.get(row.name, ()))
+    )
     return {row.name: _distribution(row, [*chain(*a[row.name])], [*chain(*b[row.name])]) for row in both}
 
 

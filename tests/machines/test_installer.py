@@ -52,9 +52,13 @@ def is_analysed(box, name):
     return any(each["name"] == name and each["state"] == "done" for each in listed(box))
 
 
-def share(box, commands, *options, password=None, **more):
-    password = password or re.search(r"shown only now: (\S+)", box.said)[1]
-    client = need_program("smbclient"), "//127.0.0.1/inbox", "--configfile=/dev/null", "-U", f"tablets%{password}"
+def password_in(said):
+    return re.search(r"shown only now: (\S+)", said)[1]
+
+
+def share(box, commands, *options, user="tablets", password=None, **more):
+    password = password or password_in(box.said)
+    client = need_program("smbclient"), "//127.0.0.1/inbox", "--configfile=/dev/null", "-U", f"{user}%{password}"
     return box.client(*client, *options, "-c", commands, **more)
 
 
@@ -118,6 +122,23 @@ def test_the_share_needs_its_password_and_cannot_reach_the_store(box):
     assert "denied" in box.shell("runuser -u tablets ls /var/lib/inkstand/data", status=2)
     listening = box.client(need_program("ss"), "--listening", "--tcp", "--udp", "--numeric", "--no-header")
     assert {line.split()[4] for line in listening.splitlines()} == {f"127.0.0.1:{port}" for port in (445, 8443, 8470)}
+
+
+def test_each_tablet_sees_only_its_own_files_and_is_recorded_and_a_disposal_clears_the_inbox(box, tmp_path):
+    second = {"user": "tablet-2", "password": password_in(box.shell("inkstand tablet add Tablet-2"))}
+    assert "user of this machine" in box.shell("inkstand tablet add inkstand", status=1)
+    assert box.shell("inkstand tablet list").split() == ["tablet-2", "tablets"]
+    (tmp_path / "own.png").write_bytes(synthetic_png(seed=7))
+    share(box, "mkdir Brief; put own.png Brief/own.png", cwd=tmp_path, **second)
+    assert ("Brief" in share(box, "ls"), "Case 7" in share(box, "ls", **second)) == (False, False)
+    assert "NT_STATUS" in share(box, "get ../tablet-2/Brief/own.png", cwd=tmp_path, status=1)
+    eventually(lambda: is_analysed(box, "Brief/own.png"))
+    assert "Sent by the account tablet-2" in box.browse("/documents/3")
+    assert "The case is disposed of." in box.browse("/cases/2/disposal", name="Brief", reason="A test.", documents=1)
+    assert "own.png" not in share(box, "ls Brief/*", **second)
+    box.shell("inkstand tablet remove tablet-2")
+    eventually(lambda: "LOGON_FAILURE" in share(box, "ls", status=1, **second))
+    assert "Case 7" in share(box, "ls")
 
 
 def test_systemd_restarts_a_daemon_that_hangs(box):
