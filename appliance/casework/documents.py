@@ -27,6 +27,10 @@ CURRENT = "superseded_by IS NULL AND d.discarded IS NOT 1"
 DISCARDED = "superseded_by IS NULL AND d.discarded"
 STILL_FAILED = "state = 'failed' AND dismissed_at IS NULL"
 IN_THE_TRAY = "exhibit_id IS NULL AND dismissed_at IS NULL"
+# Under 0.2.0 any file of the same name could supersede one in an exhibit. It may have been other writing.
+DISPLACED = """d.superseded_by NOT NULL AND d.exhibit_id NOT NULL
+    AND d.exhibit_id IS NOT (SELECT exhibit_id FROM documents WHERE id = d.superseded_by)
+    AND (SELECT who FROM audit WHERE document_id = d.id AND action = 'superseded' ORDER BY id DESC) IS 'folder'"""
 ARRIVED = "EXISTS (SELECT 1 FROM arrivals WHERE document_id = d.id AND {})"
 SEARCHED = "printf('%s\n%s\n%s\n%s\n%s\n%s', d.name, c.name, label, description, w.name, sha256)"
 CONDITIONS = {
@@ -142,10 +146,15 @@ def newest_version(store: Store, document_id: int) -> int:
 
 def versions(store: Store, document_id: int) -> list[int]:
     """It, and all that it has superseded."""
-    query = """WITH RECURSIVE versions (id) AS (
-                   SELECT ? UNION SELECT d.id FROM documents d JOIN versions ON superseded_by = versions.id
-               ) SELECT id FROM versions JOIN documents USING (id) WHERE disposed_at IS NULL"""
+    query = f"""WITH RECURSIVE versions (id) AS (
+                    SELECT ? UNION SELECT d.id FROM documents d JOIN versions ON superseded_by = versions.id
+                    WHERE NOT ({DISPLACED})
+                ) SELECT id FROM versions JOIN documents USING (id) WHERE disposed_at IS NULL"""
     return store.column(query, document_id)
+
+
+def displaced(store: Store, case_id: int) -> list[Document]:
+    return _select(store, f"AND d.case_id = ? AND {DISPLACED}", case_id)
 
 
 def holding(store: Store, sha256: str | None, case_id: int | None) -> Document | None:

@@ -111,7 +111,7 @@ def discard() -> Response:
 @allow("technician")
 def reinstate(document_id: int) -> Response:
     filing.reinstate(store(), document_or_404(document_id).id, user().name)
-    flash(f"No. {document_id} is current again. What replaced it is in the tray.")
+    flash(f"No. {document_id} is current again, and what replaced it is out of the exhibit.")
     exhibit_id = document_or_404(document_id).exhibit_id
     return go("box.bench", exhibit_id=exhibit_id) if exhibit_id else go("box.tray")
 

@@ -42,6 +42,7 @@ def view(case_id: int) -> str:
         exhibits=[(exhibit, notes.custody_of(store(), exhibit)) for exhibit in exhibits],
         documents=held,
         regions=[item for item in in_exhibits if item.region_id],
+        displaced=documents.displaced(store(), case_id),
         offers=later_files.offers(store(), case_id),
         **(_comparisons(case_id) if user().may_act_as("examiner") else {}),
         reports=reports.of_case(store(), case_id),

@@ -35,7 +35,11 @@ def test_each_service_scores_at_most_two_and_a_half(unit):
 
 
 def test_the_scripts_pass_shellcheck():
-    subprocess.run([need_program("shellcheck"), "install.sh", "config/inkstand.sh", ".ci/run"], cwd=ROOT, check=True)
+    subprocess.run(
+        [need_program("shellcheck"), "install.sh", "config/inkstand.sh", "config/inkstand-tablet.sh", ".ci/run"],
+        cwd=ROOT,
+        check=True,
+    )
 
 
 def test_the_supervisor_alone_says_ready_once_and_pats_the_watchdog(tmp_path, monkeypatch):

@@ -144,7 +144,7 @@ def test_a_case_of_real_pages_from_scan_to_report(new_tab, shared, sane_backends
             download.value.save_as(tmp_path / name)
         scanned = daemon.documents()[1].sha256
     text = " ".join(pdf_pages((tmp_path / "report.pdf").read_bytes()))
-    for part in ("Opinion number 0.", "Review by examiner", "known writing of Writer 64", "pnm:0", scanned[:32]):
+    for part in ("Opinion number 0.", "that opinion by examiner", "known writing of Writer 64", "pnm:0", scanned[:32]):
         assert part in text
     assert (
         inkstand("verify", tmp_path / "case.zip").returncode

@@ -58,6 +58,15 @@ def test_a_file_saved_over_a_filed_one_waits_for_a_person(examiner, store, drop,
     assert "Look at the page again" in examiner.post("/documents/5/later", later=6, decision="replace").text
 
 
+def test_a_page_that_0_2_0_let_the_inbox_displace_stays_in_its_case_and_can_be_put_back(examiner, store, drop):
+    filing.mark_superseded(store, 1, drop("Untitled.inkml", as_inkml(OTHER)), "folder")
+    examiner.do("/cases", name="Other")
+    examiner.do("/documents/move", document=5, case=2)
+    assert "No. 1 left this exhibit" in examiner.get("/cases/1").text
+    examiner.do("/documents/1/reinstate")
+    assert (held(store, 1), documents.get(store, 5).case, objection(store, 4)) == ([1, 2], "Other", None)
+
+
 def picture(lines, extra=None, kind="PNG"):
     """The first lines of a note, on a page of one size."""
     page = Image.open(io.BytesIO(synthetic_png(dpi=100))).convert("L")

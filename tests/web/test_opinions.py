@@ -133,7 +133,8 @@ def test_a_run_is_out_of_date_once_the_lab_s_calibration_changes(store, tmp_path
 def test_a_colleague_s_second_press_makes_no_second_run_or_note(examiner, second, store):
     examiner.do("/documents/1/pages/1/corrections", type="word_gap", px=40)
     work_through_the_queue(store)
-    assert (path := examiner.do("/comparisons/4/again")) == second.do("/comparisons/4/again")
+    path = examiner.do("/comparisons/4/again")
+    assert second.do("/comparisons/4/again") == path
     for _ in range(2):
         examiner.do(f"{path}/notes", kind="opinion", text="Said once.")
     assert examiner.get(path).text.count("Said once.") == 1
@@ -172,6 +173,7 @@ def test_no_report_is_issued_under_a_doubtful_clock_and_no_token_is_lost(app, ex
         assert "leaps more than a year" in examiner.post("/cases/1/report", run=4, signed="on").text
     assert examiner.api("cases").status_code == 200
     assert "the log has an entry at" in examiner.post("/cases/1/report", run=4, signed="on").text
-    assert "the clock is right" in (administrator := Person(app, "administrator")).get("/").text
+    administrator = Person(app, "administrator")
+    assert "the clock is right" in administrator.get("/").text
     administrator.do("/clock")
     examiner.do("/cases/1/report", run=4, signed="on")
