@@ -32,7 +32,7 @@ test-tflite-runtime:
 	/usr/bin/python3.11 -m venv .venv-tflite
 	sed -n -e "s/ ; platform_machine == 'armv7l'$$//p" -e '/;/!p' requirements.lock > .venv-tflite/arm.lock
 	.venv-tflite/bin/python -m pip install --quiet --constraint .venv-tflite/arm.lock \
-		tflite-runtime opencv-python-headless pillow msgspec defusedxml hypothesis pytest
+		tflite-runtime opencv-python-headless pillow apsw msgspec defusedxml hypothesis pytest
 	.venv-tflite/bin/python -m pip install --quiet --no-deps --editable .
 	.venv-tflite/bin/python -m pytest $(addprefix tests/analysis/test_,layout.py style.py templates.py evidence.py network.py)
 

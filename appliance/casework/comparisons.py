@@ -43,7 +43,7 @@ class Comparer:
     def against_writer(self, questioned: Key, writer_id: int) -> int:
         item = self._item(questioned)
         known, left_out = known_writing(items.in_exhibits(self._store, item.case_id), writer_id)
-        if not known or item.role != (True, None):
+        if not (known and item.is_current) or item.role != (True, None):
             raise StoreError(NOT_IN_THE_TABLE)
         return self._run(item, tuple(known), writer_id, left_out)
 
@@ -58,6 +58,8 @@ class Comparer:
         questioned, *known = (self._newest(each.key) for each in (pairing.basis.questioned, *pairing.basis.known))
         if self._item(questioned).case_id != pairing.case_id:
             raise StoreError("The questioned document has moved to another case. Compare it there.")
+        if not all(self._item(key).is_current for key in (questioned, *([] if pairing.writer_id else known))):
+            raise StoreError("A document has been discarded, or a region's page superseded. Choose afresh.")
         subject = _subject(questioned, known, pairing.writer_id)
         for later in pairings.of_case(self._store, pairing.case_id):
             if later.subject == subject and later.run_id > pairing.run_id and not self._currency().objection(later):
@@ -80,8 +82,6 @@ class Comparer:
     ) -> int:
         """The basis is what was read before the work, so a change meanwhile leaves the run out of date."""
         store, case_id = self._store, questioned.case_id
-        if not all(item.is_current for item in (questioned, *known)):
-            raise StoreError("A document has been superseded or discarded. Choose current ones.")
         (a, pool_a), (b, pool_b) = self._side((questioned,)), self._side(known)
         reporting, population = self._in_case(case_id)
         result = compare(pool_a, pool_b, reporting)

@@ -52,3 +52,5 @@ def withdraw(store: Store, document_id: int, region_id: int, who: str) -> None:
             audit.require_sound(store, rows := audit.rows_of("region", [region_id]))
             store.rows("UPDATE regions SET exhibit_id = NULL WHERE id = ?", region_id)
             audit.record(store, who, "withdrew a region", document_id, rows, region=region_id, exhibit=region.exhibit)
+            if store.value("SELECT state != 'done' FROM documents WHERE id = ?", document_id):  # it may be the cause
+                jobs.enqueue(store, document_id)

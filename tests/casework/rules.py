@@ -74,7 +74,8 @@ def at_all_times(lab):
     made = list(filter(None, (pairings.get(store, run_id) for run_id in lab.bases)))
     findings = notes.findings_on(store, [pairing.run_id for pairing in made])
     for pairing in made:
-        is_current = basis_now(lab, pairing, every) == lab.bases[pairing.run_id]
+        basis = basis_now(lab, pairing, every)
+        is_current = basis == lab.bases[pairing.run_id] and all(is_current for is_current, *_ in basis[0])
         assert (currency.objection(pairing) is None) == is_current  # 2
         shown = [note.text for finding in findings[pairing.run_id] for note in (finding.note, *finding.reviews)]
         assert sorted(shown) == sorted(lab.said[pairing.run_id])  # 3

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from inkstand.analysis.evidence.calibration import shipped_calibration
-from inkstand.casework import pairings, reports
+from inkstand.casework import pairings, reports, timekeeping
 from inkstand.casework.auth import credentials
 from inkstand.casework.storage import audit, clock
 from inkstand.settings import EvidenceSettings, LabSettings
@@ -163,12 +163,23 @@ def test_a_report_is_issued_once_and_a_reason_is_never_dropped(examiner, store):
     assert len(reports.of_case(store, 1)) == 3
 
 
-def test_no_report_is_issued_under_a_doubtful_clock_and_no_token_is_lost(app, examiner, store, monkeypatch):
+def shift_the_clock(monkeypatch, days):
+    for module in (audit, credentials, timekeeping):
+        monkeypatch.setattr(module, "now", lambda later=timedelta(): clock.now(later + timedelta(days)))
+
+
+def test_a_clock_that_is_years_behind_stops_reports_until_it_is_set(examiner, monkeypatch):
+    with monkeypatch.context() as meanwhile:
+        shift_the_clock(meanwhile, -3000)
+        examiner.do("/comparisons/4/notes", kind="opinion", text="My own.")
+        assert "date is in doubt" in examiner.post("/cases/1/report", run=4, signed="on").text
+    examiner.do("/cases/1/report", run=4, signed="on")
+
+
+def test_no_report_is_issued_after_the_clock_has_leapt_and_no_token_is_lost(app, examiner, store, monkeypatch):
     examiner.do("/comparisons/4/notes", kind="opinion", text="My own.")
     with monkeypatch.context() as meanwhile:
-        for module in (audit, credentials, "inkstand.casework.timekeeping"):
-            name = f"{getattr(module, '__name__', module)}.now"
-            meanwhile.setattr(name, lambda later=timedelta(): clock.now(later + timedelta(days=3000)))
+        shift_the_clock(meanwhile, 3000)
         examiner.do("/sign-in", name="examiner", password=PASSWORD)
         assert "leaps more than a year" in examiner.post("/cases/1/report", run=4, signed="on").text
     assert examiner.api("cases").status_code == 200

@@ -27,8 +27,9 @@ class Store(Database):
     def __init__(self, folder: Path, database: Path | None = None) -> None:
         """`database` is a copy, to be read in place of the folder's own."""
         self.folder = folder
-        if not os.access(folder / DATABASE, os.R_OK):
+        if _is_absent(folder / DATABASE):  # before SQLite sees it, and deletes the journal as a stray
             _require_nothing_lost(folder)
+        if not os.access(folder / DATABASE, os.R_OK):
             raise StoreError(f"There is no readable store in {folder}. Name its folder with --data.")
         try:
             super().__init__(database or folder / DATABASE)
@@ -69,7 +70,7 @@ def create_store(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (folder / "create.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (folder / DATABASE).exists() or not (folder / DATABASE).stat().st_size:
+            if _is_absent(folder / DATABASE):
                 _require_nothing_lost(folder)
                 (folder / DATABASE).touch(0o600)  # SQLite gives its journal files the same permissions
             with Database(folder / DATABASE) as database:
@@ -81,9 +82,16 @@ def create_store(folder: Path) -> None:
         raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
 
 
+def _is_absent(database: Path) -> bool:
+    try:
+        return not database.stat().st_size
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+
+
 def _require_nothing_lost(folder: Path) -> None:
     """A new, empty store in place of a lost one would look healthy."""
-    if any(folder.glob(f"{ORIGINALS}/*/*")) or os.path.exists(folder / RESTORING):  # noqa: PTH110, which never raises
+    if any(folder.glob(f"{ORIGINALS}/*/*")) or (folder / RESTORING).exists():
         cause = f"{folder} holds a store's files, but its database is missing or empty."
         raise StoreError(f"{cause} Bring it back from a backup with `inkstand restore`.")
 

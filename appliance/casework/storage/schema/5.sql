@@ -111,14 +111,18 @@ CREATE TRIGGER seals_follow_the_log AFTER INSERT ON audit BEGIN
     REPLACE INTO seals (name, digest, entry_id) SELECT key, value, new.id FROM json_each(new.details, '$.seals');
 END;
 
--- Entries that came more than a year after all before them, as if the clock had jumped.
+-- Entries that came more than a year after all since the clock was last confirmed, as if the clock had jumped.
 CREATE TABLE clock_leaps (
     id INTEGER PRIMARY KEY
 );
 CREATE INDEX audit_by_time ON audit (at);
 CREATE INDEX audit_of_the_clock ON audit (id) WHERE action = 'confirmed the clock';
 CREATE TRIGGER leaps_follow_the_log AFTER INSERT ON audit
-    WHEN julianday(new.at) - julianday((SELECT at FROM audit WHERE id = new.id - 1)) > 366
+    WHEN julianday(new.at) - julianday((
+        SELECT at FROM audit INDEXED BY audit_by_time
+        WHERE id < new.id AND id >= (SELECT ifnull(max(id), 0) FROM audit WHERE action = 'confirmed the clock')
+        ORDER BY at DESC LIMIT 1
+    )) > 366
     BEGIN REPLACE INTO clock_leaps (id) VALUES (new.id); END;
 CREATE INDEX audit_of_two_cases ON audit (id) WHERE action = 'moved between cases';
 
