@@ -8,6 +8,7 @@ from hypothesis import settings
 from inkstand.casework.storage.store import Store, create_store
 from tests.support import need
 
+pytest.register_assert_rewrite("tests.casework.lab", "tests.casework.rules")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -288,12 +288,13 @@ class Lab(RuleBasedStateMachine):
         """After a kill in the middle of a job, with other settings, and with one page's picture in another's place."""
         with self.step(by_a_person=False):
             jobs.claim(self.store, "killed")
-            self.store.close()
             self.reporting = Reporting(scale=scale)
-            if pictures := sorted(self.store.folder.glob("pages/*/*-full.png")):
+            shown = [each.sha256 for each in documents.every(self.store) if each.pages]
+            if pictures := [files.picture_path(self.store, sha256, 1, "full") for sha256 in shown]:
                 data = pick(pictures, a).read_bytes()
                 pick(pictures, b).unlink()
                 pick(pictures, b).write_bytes(data)
+            self.store.close()
             with supervising(load_settings(data=self.store.folder), []):
                 self.store = Store(self.store.folder)
             erasures.carry_out(self.store, self.inbox)
