@@ -152,9 +152,7 @@ class Lab(RuleBasedStateMachine):
             before = rules.Snapshot(self.store).places
             self.inbox = shutil.copytree(self.inbox, self.folder / f"inbox {next(self.numbers)}")
             Watcher(self.store, self.inbox, 0).take_settled()
-            assert {key: place for key, place in rules.Snapshot(self.store).places.items() if place.sha256} == {
-                key: place for key, place in before.items() if place.sha256
-            }
+            assert rules.Snapshot(self.store).places == before
 
     @rule()
     def analyse(self):

@@ -115,7 +115,7 @@ def _taken_before(store: Store, path: str, draft: Draft, drop: Drop) -> int:
         tombstone = """SELECT d.id FROM documents d JOIN cases c ON c.id = case_id
                        WHERE sha256 = ? AND c.name = ? AND c.id IN (SELECT id FROM disposals)"""
         return int(store.value(tombstone, draft.sha256, drop.case) or 0)
-    if documents.get(store, document_id):
+    if (document := documents.get(store, document_id)) and document.sha256:
         arrivals.keep(store, draft, WHO)
         jobs.retry(store, document_id, WHO)
     return int(document_id)
@@ -126,8 +126,9 @@ def _take(store: Store, path: str, draft: Draft, drop: Drop) -> int:
     tombstone = "SELECT 1 FROM documents WHERE sha256 = ? AND disposed_at NOT NULL"
     was_erased = store.value(tombstone, draft.sha256) and not is_kept(store, draft.sha256)
     if was_erased and (not drop.case or cases.is_disposed(store, drop.case)):
-        return arrivals.record_refusal(store, drop.arrival, None, DISPOSED_OF)
-    document_id = arrivals.record(store, draft, drop.arrival, drop.case)
+        document_id = arrivals.record_refusal(store, drop.arrival, None, DISPOSED_OF)
+    else:
+        document_id = arrivals.record(store, draft, drop.arrival, drop.case)
     store.insert("inbox_history", path=os.fsencode(path), sha256=draft.sha256, document_id=document_id)
     return document_id
 
