@@ -74,8 +74,8 @@ def at_all_times(lab):
     made = list(filter(None, (pairings.get(store, run_id) for run_id in lab.bases)))
     findings = notes.findings_on(store, [pairing.run_id for pairing in made])
     for pairing in made:
-        basis = basis_now(lab, pairing, every)
-        is_current = basis == lab.bases[pairing.run_id] and all(is_current for is_current, *_ in basis[0])
+        is_current = basis_now(lab, pairing, every) == lab.bases[pairing.run_id]
+        is_current &= all(every[each].is_current for each in (pairing.questioned_id, *pairing.known_ids))
         assert (currency.objection(pairing) is None) == is_current  # 2
         shown = [note.text for finding in findings[pairing.run_id] for note in (finding.note, *finding.reviews)]
         assert sorted(shown) == sorted(lab.said[pairing.run_id])  # 3
@@ -110,7 +110,7 @@ def basis_now(lab, pairing, every=None):
             return None
         exhibit_id = marked[region_id]["exhibit_id"] if region_id else document.exhibit_id
         in_its_case, changes = document.case_id == pairing.case_id, len(corrections.history(lab.store, document_id))
-        return document.is_current, document.state, in_its_case, bool(exhibit_id), exhibits.get(exhibit_id), changes
+        return document.state, in_its_case, bool(exhibit_id), exhibits.get(exhibit_id), changes
 
     filed = [(each.id, None, each.exhibit_id) for each in every.values()]
     filed += [(row["document_id"], number, row["exhibit_id"]) for number, row in marked.items()]

@@ -31,4 +31,4 @@ def test_the_rules_of_the_record_hold_after_every_step():
     number = FIRST_SEED
     while Lab.steps < STEPS:
         run_state_machine_as_test(seed(number := number + 1)(type("Lab", (Lab,), {})), settings=briefly)
-    print(f"{Lab.steps:,} steps")
+        print(f"{Lab.steps:,} steps, up to seed {number}", flush=True)
