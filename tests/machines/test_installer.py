@@ -63,9 +63,9 @@ def share(box, commands, *options, user="tablets", password=None, **more):
 
 
 def kept(box, report):
-    """Once the queue is empty. New models may give a page another flag."""
+    """Once the queue is empty. New models may give a page another flag, and the release had no `discarded`."""
     eventually(lambda: all(each["state"] != "queued" for each in listed(box)), within_s=300)
-    documents = [each | {"styles": None} for each in listed(box)]
+    documents = [{"discarded": False} | each | {"styles": None} for each in listed(box)]
     return documents, box.browse(report), box.shell(f"cat {SETTINGS} /var/lib/inkstand/data/tls/*")
 
 
