@@ -34,10 +34,15 @@ class Notifier:
         self._address = f"\0{address[1:]}" if address.startswith("@") else address
         self._pat_every_s, self._patted_s = int(os.environ.pop("WATCHDOG_USEC", 0)) / 1e6 / 4, 0.0
 
-    def send(self, message: str) -> None:
+    def send(self, message: str) -> bool:
+        """False if systemd's queue was full."""
         if self._address:
             with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
-                line.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)
+                try:
+                    line.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)
+                except BlockingIOError:
+                    return False
+        return True
 
     def pat_watchdog(self) -> None:
         if self._pat_every_s and time.monotonic() - self._patted_s >= self._pat_every_s:

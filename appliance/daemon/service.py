@@ -56,15 +56,16 @@ def serve(settings: Settings, announce: Callable[[WebSettings, str | None], None
 def _run(
     running: Supervisor, notifier: Notifier, stopped: Callable[[], bool], announce: Callable[[], None], url: str
 ) -> None:
-    is_ready, checked_s = False, time.monotonic()
+    is_ready, has_said_so, checked_s = False, False, time.monotonic()
     with listening(running.store.folder, "supervisor") as rest:
         while not stopped():
             running.tend()
             notifier.pat_watchdog()
             if not is_ready and all(part.state != "starting" for part in status.read(running.store).values()):
                 announce()
-                notifier.send(f"READY=1\nSTATUS=At {url}")
                 is_ready = True
+            if is_ready and not has_said_so:
+                has_said_so = notifier.send(f"READY=1\nSTATUS=At {url}")
             if time.monotonic() - checked_s > CHECK_EVERY_S:
                 checked_s = time.monotonic()
                 with suppress(*STORAGE_ERRORS):

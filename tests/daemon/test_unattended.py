@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -48,7 +49,10 @@ def test_the_supervisor_alone_says_ready_once_and_pats_the_watchdog(tmp_path, mo
         manager.settimeout(60)
         monkeypatch.setenv("NOTIFY_SOCKET", f"@inkstand-test-{os.getpid()}")
         monkeypatch.setenv("WATCHDOG_USEC", "1000000")
-        heard = (manager.recv(1000).decode() for _ in range(10_000))
+        with suppress(BlockingIOError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as other:
+            while True:  # as on a busy machine, the queue is full when the daemon is ready
+                other.sendto(b"WATCHDOG=1", socket.MSG_DONTWAIT, manager.getsockname())
+        heard = (manager.recv(1000).decode() for _ in range(1000))
         with serving(tmp_path) as daemon:
             assert next(said for said in heard if said != "WATCHDOG=1") == f"READY=1\nSTATUS=At {daemon.address}"
             assert [next(heard), next(heard)] == ["WATCHDOG=1"] * 2
