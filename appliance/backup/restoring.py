@@ -25,6 +25,7 @@ from inkstand.casework.storage.store import (
     RESTORING,
     Store,
     as_text,
+    lacks_database,
     open_copy,
 )
 from inkstand.casework.storage.verifying import Fault, record_faults
@@ -123,7 +124,7 @@ def _holds_casework(folder: Path) -> bool:
     """A store that cannot be opened may."""
     with suppress(StoreError, *STORAGE_OR_DAMAGE_ERRORS), Store(folder) as store:
         return cases.has_any(store)
-    return (folder / DATABASE).exists() and (folder / DATABASE).stat().st_size > 0
+    return not lacks_database(folder)
 
 
 def _exchange(folder: Path, draft: Path) -> Path | None:

@@ -32,17 +32,17 @@ class Comparer:
         self._store, self._reporting, self._who = store, reporting, who
         self._side: Callable[[tuple[Item, ...]], tuple[list[runs.Run[Analysis]], Pool]] = functools.cache(self._pooled)
         self._in_case = functools.cache(self._with_reference)
+        self._in_exhibits = functools.cache(functools.partial(items.in_exhibits, store))
 
     def chosen(self, questioned: Key, known: Iterable[Key]) -> int:
         """The known items are picked one by one, and pooled."""
         if not (known := set(known)) or questioned in known:
             raise StoreError("Choose one questioned document, and one or more different known ones.")
-        picked = sorted(map(self._item, known), key=lambda item: (item.document_id, item.region_id or 0))
-        return self._run(self._item(questioned), tuple(picked))
+        return self._run(self._item(questioned), tuple(map(self._item, _in_order(known))))
 
     def against_writer(self, questioned: Key, writer_id: int) -> int:
         item = self._item(questioned)
-        known, left_out = known_writing(items.in_exhibits(self._store, item.case_id), writer_id)
+        known, left_out = known_writing(self._in_exhibits(item.case_id), writer_id)
         if not (known and item.is_current) or item.role != (True, None):
             raise StoreError(NOT_IN_THE_TABLE)
         return self._run(item, tuple(known), writer_id, left_out)
@@ -91,10 +91,7 @@ class Comparer:
         with store.transaction():
             if case_id:
                 cases.require_open(store, case_id)
-            if [self._item(each.key).case_id for each in (questioned, *known)] != [
-                case_id,
-                *(k.case_id for k in known),
-            ]:
+            if any(self._item(each.key).case_id != each.case_id for each in (questioned, *known)):
                 raise StoreError("A document has just been moved. Look at the page again.")
             run_id = runs.add_comparison(store, result, a, b)
             store.insert(
@@ -139,7 +136,10 @@ class Comparer:
         return pages, Pool([run.result for run in pages])
 
 
+def _in_order(keys: Iterable[Key]) -> list[Key]:
+    return sorted(set(keys), key=lambda key: (key.document_id, key.region_id or 0))
+
+
 def _subject(questioned: Key, known: Sequence[Key], writer_id: int | None) -> str:
-    in_order = sorted(set(known), key=lambda key: (key.document_id, key.region_id or 0))
-    against = f"writer {writer_id}" if writer_id else f"documents {','.join(map(str, in_order))}"
+    against = f"writer {writer_id}" if writer_id else f"documents {','.join(map(str, _in_order(known)))}"
     return f"document {questioned} against {against}"

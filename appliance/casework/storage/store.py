@@ -27,7 +27,7 @@ class Store(Database):
     def __init__(self, folder: Path, database: Path | None = None) -> None:
         """`database` is a copy, to be read in place of the folder's own."""
         self.folder = folder
-        if _is_absent(folder / DATABASE):  # before SQLite sees it, and deletes the journal as a stray
+        if lacks_database(folder):  # before SQLite sees it, and deletes the journal as a stray
             _require_nothing_lost(folder)
         if not os.access(folder / DATABASE, os.R_OK):
             raise StoreError(f"There is no readable store in {folder}. Name its folder with --data.")
@@ -70,7 +70,7 @@ def create_store(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (folder / "create.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if _is_absent(folder / DATABASE):
+            if lacks_database(folder):
                 _require_nothing_lost(folder)
                 (folder / DATABASE).touch(0o600)  # SQLite gives its journal files the same permissions
             with Database(folder / DATABASE) as database:
@@ -82,9 +82,10 @@ def create_store(folder: Path) -> None:
         raise StoreError(f"The data folder {folder} cannot be used: {error}.") from error
 
 
-def _is_absent(database: Path) -> bool:
+def lacks_database(folder: Path) -> bool:
+    """Whether it is missing or empty."""
     try:
-        return not database.stat().st_size
+        return not (folder / DATABASE).stat().st_size
     except OSError as error:
         return isinstance(error, FileNotFoundError)
 
